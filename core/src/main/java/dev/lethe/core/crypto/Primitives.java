@@ -1,0 +1,51 @@
+package dev.lethe.core.crypto;
+
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import javax.crypto.Cipher;
+import javax.crypto.Mac;
+
+/** One instance of each JDK primitive per thread, since looking one up costs more than using it. */
+public final class Primitives {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  static final ThreadLocal<Cipher> AES_GCM =
+      perThread(() -> Cipher.getInstance("AES/GCM/NoPadding"));
+  static final ThreadLocal<Mac> HMAC = perThread(() -> Mac.getInstance("HmacSHA256"));
+  private static final ThreadLocal<MessageDigest> SHA_256 =
+      perThread(() -> MessageDigest.getInstance("SHA-256"));
+
+  private Primitives() {}
+
+  /** Returns unpredictable bytes. */
+  public static byte[] random(int length) {
+    byte[] bytes = new byte[length];
+    RANDOM.nextBytes(bytes);
+    return bytes;
+  }
+
+  /** Returns the SHA-256 of the parts, concatenated. */
+  public static byte[] sha256(byte[]... parts) {
+    MessageDigest digest = SHA_256.get();
+    for (byte[] part : parts) {
+      digest.update(part);
+    }
+    return digest.digest();
+  }
+
+  private interface Lookup<T> {
+    T get() throws GeneralSecurityException;
+  }
+
+  private static <T> ThreadLocal<T> perThread(Lookup<T> lookup) {
+    return ThreadLocal.withInitial(
+        () -> {
+          try {
+            return lookup.get();
+          } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("this JVM lacks a standard algorithm", e);
+          }
+        });
+  }
+}
