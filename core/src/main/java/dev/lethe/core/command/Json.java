@@ -1,0 +1,80 @@
+package dev.lethe.core.command;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** Jackson's streaming layer, set up for commands. */
+final class Json {
+  static final JsonFactory FACTORY = factory(Limits.NESTING);
+
+  interface Fields {
+    void writeTo(JsonGenerator out) throws IOException;
+  }
+
+  private Json() {}
+
+  static JsonFactory factory(int nesting) {
+    return JsonFactory.builder()
+        // The shared table of names would keep the keys of people's metadata in memory for good.
+        .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+        // NaN is read so that it can be rejected as what it is, not as a syntax error.
+        .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+        .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+        // The record's size bounds names and numbers, which leaves nesting as the one constraint.
+        .streamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNestingDepth(nesting)
+                .maxNameLength(Integer.MAX_VALUE)
+                .maxNumberLength(Integer.MAX_VALUE)
+                .maxStringLength(Integer.MAX_VALUE)
+                .build())
+        .build();
+  }
+
+  /** Returns one JSON object on one line. */
+  static byte[] object(Fields fields) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+    try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
+      out.writeStartObject();
+      fields.writeTo(out);
+      out.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  static void writeOptional(JsonGenerator out, String field, @Nullable String value)
+      throws IOException {
+    if (value != null) {
+      out.writeStringField(field, Text.wellFormed(field, value));
+    }
+  }
+
+  /** Says what went wrong in {@code what} without Jackson's message, which quotes the input. */
+  static Rejection rejection(String what, IOException failure) {
+    if (failure instanceof StreamConstraintsException) {
+      return new Rejection(
+          Reason.TOO_DEEP, what + " goes past the nesting limit of " + Limits.NESTING + " levels");
+    }
+    String where = "";
+    if (failure instanceof JsonEOFException) {
+      where = ": it ends too soon";
+    } else if (failure instanceof JsonProcessingException syntax) {
+      JsonLocation location = syntax.getLocation();
+      where = location == null ? "" : " near character " + location.getCharOffset();
+    }
+    return new Rejection(Reason.MALFORMED_JSON, what + " is not valid JSON" + where);
+  }
+}
