@@ -1,0 +1,36 @@
+package dev.lethe.embedded;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+
+/** Ports on the only address that the embedded servers listen on. */
+final class Loopback {
+  static final String HOST = "127.0.0.1";
+
+  private Loopback() {}
+
+  /** Returns the port once it is seen to be free, or some free port for 0. */
+  static int freePort(int port) throws IOException {
+    try (ServerSocket socket = bind(port)) {
+      return socket.getLocalPort();
+    }
+  }
+
+  static ServerSocket bind(int port) throws IOException {
+    try {
+      return new ServerSocket(port, 1, InetAddress.getAllByName(HOST)[0]);
+    } catch (BindException e) {
+      throw new EmbeddedServerException(
+          "cannot listen on "
+              + HOST
+              + ":"
+              + port
+              + " ("
+              + e.getMessage()
+              + "): choose another port",
+          e);
+    }
+  }
+}

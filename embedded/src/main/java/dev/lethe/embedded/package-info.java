@@ -1,0 +1,2 @@
+/** Real PostgreSQL and Kafka servers on loopback, each keeping all its state in one folder. */
+package dev.lethe.embedded;
