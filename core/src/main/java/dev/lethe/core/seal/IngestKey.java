@@ -20,6 +20,11 @@ import org.jspecify.annotations.Nullable;
 public record IngestKey(long id, byte[] publicKey) {
   private static final String FORMAT = "lethe-ingest-key/1";
 
+  /** Apart, so that only those who parse keys pay for loading the mapper. */
+  private static final class Reader {
+    static final ObjectMapper JSON = new ObjectMapper();
+  }
+
   public IngestKey {
     if (!isId(id)) {
       throw new IntegrityException("an ingest key's id is between 0 and 2^53 - 1");
@@ -47,7 +52,7 @@ public record IngestKey(long id, byte[] publicKey) {
    */
   public static IngestKey parse(byte[] json) {
     try {
-      JsonNode key = new ObjectMapper().readTree(json);
+      JsonNode key = Reader.JSON.readTree(json);
       JsonNode id = key.path("id");
       if (!key.path("format").asText().equals(FORMAT)
           || !id.isIntegralNumber()
