@@ -124,7 +124,8 @@ public final class KafkaBroker implements AutoCloseable {
     KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(all, false), Time.SYSTEM);
     try {
       server.startup();
-    } catch (RuntimeException e) {
+      SegmentRoller.attach(server);
+    } catch (ReflectiveOperationException | RuntimeException e) {
       server.shutdown();
       throw e;
     }

@@ -94,13 +94,12 @@ public final class Postgres implements AutoCloseable {
       throws IOException, InterruptedException {
     Path data = lock.dir().resolve("data");
     Path passwordFile = lock.dir().resolve("password");
-    Path log = Files.write(lock.dir().resolve("postgres.log"), new byte[0]);
+    Path log = lock.dir().resolve("postgres.log");
     PostgresLauncher launcher = new PostgresLauncher(PostgresBinaries.binDir(), log);
     if (Files.exists(data)) {
       Leftovers.stop(data);
       Files.deleteIfExists(data.resolve("postmaster.pid"));
-      // A copy may have lost the permissions that PostgreSQL insists on.
-      Folders.ownerOnly(data);
+      launcher.adopt(data);
     } else {
       initialise(launcher, data, passwordFile);
     }
