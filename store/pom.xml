@@ -89,4 +89,18 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- SoftHSM takes its token folder from nowhere but the environment. -->
+            <SOFTHSM2_CONF>${project.build.directory}/softhsm2.conf</SOFTHSM2_CONF>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,128 @@
+package dev.lethe.store.vault;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.security.GeneralSecurityException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import software.amazon.awssdk.services.kms.KmsClient;
+
+/**
+ * AWS KMS as its API reference describes it, on loopback, for the real SDK to talk to.
+ *
+ * <p>Its time stands still until {@link #advance}. It does not check credentials or policies.
+ */
+public final class FakeKms implements AutoCloseable {
+  public static final String REGION = "us-east-1";
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final HttpServer server;
+  private final Map<String, String> failures = new HashMap<>();
+  private volatile Instant now = Instant.now();
+  final FakeKmsAccount account = new FakeKmsAccount(clock());
+
+  public FakeKms() {
+    try {
+      server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    server.createContext("/", this::serve);
+    server.start();
+  }
+
+  public URI endpoint() {
+    return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  /** Opens a vault that talks to this fake and shares its clock. */
+  public KmsVault vault(String deployment, boolean importMaterial) {
+    return new KmsVault(
+        new KmsVault.Settings(deployment, REGION, endpoint(), 7, importMaterial), clock());
+  }
+
+  /** Returns a client for what an administrator might do, such as cancelling a deletion. */
+  public KmsClient client() {
+    return KmsClients.connect(REGION, endpoint(), new LongAdder());
+  }
+
+  public Clock clock() {
+    return new Clock() {
+      @Override
+      public Instant instant() {
+        return now;
+      }
+
+      @Override
+      public ZoneId getZone() {
+        return ZoneOffset.UTC;
+      }
+
+      @Override
+      public Clock withZone(ZoneId zone) {
+        throw new UnsupportedOperationException();
+      }
+    };
+  }
+
+  public synchronized void advance(Duration time) {
+    now = now.plus(time);
+  }
+
+  /** Answers with the error code for an operation, for a key's id, or for everything ("*"). */
+  public synchronized void fail(String what, String errorCode) {
+    failures.put(what, errorCode);
+  }
+
+  public synchronized void heal() {
+    failures.clear();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private synchronized void serve(HttpExchange exchange) throws IOException {
+    String operation =
+        exchange.getRequestHeaders().getFirst("X-Amz-Target").replace("TrentService.", "");
+    JsonNode request = JSON.readTree(exchange.getRequestBody().readAllBytes());
+    int status = 200;
+    Object answer;
+    try {
+      for (String what : new String[] {"*", operation, request.path("KeyId").asText()}) {
+        if (failures.containsKey(what)) {
+          throw new FakeKmsAccount.Refusal(failures.get(what));
+        }
+      }
+      answer = account.answer(operation, request);
+    } catch (FakeKmsAccount.Refusal refusal) {
+      status = 400;
+      answer = Map.of("__type", refusal.getMessage(), "message", refusal.getMessage());
+    } catch (GeneralSecurityException e) {
+      status = 400;
+      answer = Map.of("__type", "InvalidCiphertextException");
+    }
+    byte[] body = JSON.writeValueAsBytes(answer);
+    exchange.getResponseHeaders().set("Content-Type", "application/x-amz-json-1.1");
+    // On a kept connection, this server's separate header and body packets cost 40 ms a call.
+    exchange.getResponseHeaders().set("Connection", "close");
+    exchange.sendResponseHeaders(status, body.length);
+    try (exchange) {
+      exchange.getResponseBody().write(body);
+    }
+  }
+}
