@@ -73,14 +73,20 @@ final class UnknownField {
     int least = nearest == null ? Integer.MAX_VALUE : 0;
     for (Field field : Field.values()) {
       int slips = distance(bare, field.key);
-      // Short words have many neighbours, first names among them.
-      int allowed = field.key.length() <= 2 ? 0 : field.key.length() <= 6 ? 1 : 2;
-      if (slips <= allowed && slips < least) {
+      if (slips <= allowedSlips(key, field) && slips < least) {
         nearest = field;
         least = slips;
       }
     }
     return nearest;
+  }
+
+  /** Short words have many neighbours, first names among them: Tim is one slip from "time". */
+  private static int allowedSlips(String key, Field field) {
+    if (field.key.length() > 6) {
+      return 2;
+    }
+    return field.key.length() > 2 && key.equals(key.toLowerCase(Locale.ROOT)) ? 1 : 0;
   }
 
   /** Counts the letters to add, drop, change or swap with a neighbour. */
