@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param root the RFC 6962 hash of those entries
  */
 public record Checkpoint(String origin, long size, byte[] root) {
+  /** Where a log serves its newest checkpoint. */
+  public static final String PATH = "checkpoint";
+
   /** The longest signed checkpoint that is read. */
   public static final int MAX_NOTE_BYTES = 128 * 1024;
 

@@ -9,11 +9,12 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The text of a signed note, and the trusted keys that were found to have signed it. */
-record Note(String text, List<VerifierKey> signedBy) {
+public record Note(String text, List<VerifierKey> signedBy) {
   private static final String DASH = "\u2014";
   private static final int MAX_SIGNATURES = 100;
 
-  static String sign(String text, List<? extends Signer> signers) {
+  /** Signs text that ends in a newline. */
+  public static String sign(String text, List<? extends Signer> signers) {
     byte[] message = text.getBytes(UTF_8);
     StringBuilder note = new StringBuilder(text).append('\n');
     for (Signer signer : signers) {
@@ -30,7 +31,8 @@ record Note(String text, List<VerifierKey> signedBy) {
     return note.toString();
   }
 
-  static Note open(String note, List<VerifierKey> trusted) {
+  /** Needs one good signature by a trusted key, and no bad one. */
+  public static Note open(String note, List<VerifierKey> trusted) {
     int split = note.lastIndexOf("\n\n");
     if (split < 0 || !note.endsWith("\n") || note.chars().anyMatch(c -> c < ' ' && c != '\n')) {
       throw new IntegrityException("the checkpoint is not a signed note");

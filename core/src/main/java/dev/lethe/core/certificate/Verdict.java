@@ -1,0 +1,45 @@
+package dev.lethe.core.certificate;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a certificate proves. Every value comes from the signed checkpoint or a proven entry.
+ *
+ * @param index the erasure's place in the log
+ * @param receivedAt null, like {@code basis} and {@code memories}, when everyone was erased
+ * @param fields all of the erasure's entry, as strings, longs, lists and maps
+ * @param finality null until the erasure is final
+ */
+public record Verdict(
+    String origin,
+    long treeSize,
+    long index,
+    @Nullable Instant receivedAt,
+    Instant committedAt,
+    @Nullable String basis,
+    @Nullable Long memories,
+    Map<String, Object> fields,
+    @Nullable Finality finality) {
+
+  /**
+   * The entry that made the erasure final.
+   *
+   * @param input "destroyed" or "no longer served"
+   * @param stores what each other store confirmed, as the entry has it
+   */
+  public record Finality(
+      long index, Instant at, long rotation, String destroyedRoot, String input, List<?> stores) {}
+
+  /** Returns "anchored" or "final". */
+  public String stage() {
+    return finality == null ? "anchored" : "final";
+  }
+
+  /** Tells whether the entry erased every subject at once. */
+  public boolean everyone() {
+    return "destroy".equals(fields.get("type"));
+  }
+}
