@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Stops the PostgreSQL processes that a killed run left working on a data folder.
@@ -40,17 +41,26 @@ final class Leftovers {
 
   private static boolean uses(ProcessHandle process, Path dataDir) {
     ProcessHandle.Info info = process.info();
-    if (!info.command().orElse("").matches(".*/(postgres|initdb)( \\(deleted\\))?")) {
+    if (info.command().isEmpty()) {
+      // Root in a container may not inspect another user's process beyond its command line.
+      return startedOn(info, dataDir);
+    }
+    return info.command().get().matches(".*/(postgres|initdb)( \\(deleted\\))?")
+        && (worksIn(process, dataDir) || startedOn(info, dataDir));
+  }
+
+  private static boolean startedOn(ProcessHandle.Info info, Path dataDir) {
+    return info.commandLine()
+        .orElse("")
+        .matches(".*/(postgres|initdb) -D " + Pattern.quote(dataDir.toString()) + " --.*");
+  }
+
+  /** On Linux this also finds sessions, and a server whose folder was moved. */
+  private static boolean worksIn(ProcessHandle process, Path dataDir) {
+    try {
+      return Files.isSameFile(Path.of("/proc/" + process.pid() + "/cwd"), dataDir);
+    } catch (IOException noProcOrExited) {
       return false;
     }
-    try {
-      // On Linux the working folder also finds sessions, and a server whose folder was moved.
-      if (Files.isSameFile(Path.of("/proc/" + process.pid() + "/cwd"), dataDir)) {
-        return true;
-      }
-    } catch (IOException noProcOrExited) {
-      // The arguments decide.
-    }
-    return List.of(info.arguments().orElse(new String[0])).contains(dataDir.toString());
   }
 }

@@ -42,7 +42,7 @@ final class PostgresLauncher {
       // Ctrl-C must reach the JVM alone, which stops the database after its users.
       prefix.add(SETSID.toString());
     }
-    // A new file bears this user's id, even where the user has no entry in /etc/passwd.
+    // A new file bears this user's id.
     Files.deleteIfExists(log);
     int uid = uid(Files.createFile(log));
     if (uid != 0) {
