@@ -1,6 +1,6 @@
 module lethe.test/gocheck
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/transparency-dev/formats v0.1.1

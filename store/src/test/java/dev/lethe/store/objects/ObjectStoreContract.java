@@ -77,16 +77,18 @@ abstract class ObjectStoreContract {
 
   @Test
   void racingCreates_haveOneWinner() throws Exception {
-    ExecutorService pool = Executors.newFixedThreadPool(8);
+    // Few of each: SeaweedFS makes every loser wait seconds for its lock on the name.
+    int racers = 3;
+    ExecutorService pool = Executors.newFixedThreadPool(racers);
     try {
-      for (int round = 0; round < 10; round++) {
+      for (int round = 0; round < 3; round++) {
         String name = "race/" + round;
         List<Future<Boolean>> won =
             pool.invokeAll(
-                IntStream.range(0, 8)
+                IntStream.range(0, racers)
                     .<Callable<Boolean>>mapToObj(i -> () -> store.create(name, bytes("" + i)))
                     .toList());
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < racers; i++) {
           assertThat(won.get(i).get())
               .isEqualTo(new String(store.get(name).orElseThrow(), UTF_8).equals("" + i));
         }

@@ -15,6 +15,7 @@ import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -97,6 +98,8 @@ public final class SeaweedFs implements AutoCloseable {
           .ignoreExceptionsInstanceOf(SdkException.class)
           .untilAsserted(server.client::listBuckets);
       server.client.createBucket(r -> r.bucket(BUCKET).objectLockEnabledForBucket(true));
+      // The first write waits many seconds for the server to finish starting.
+      server.client.putObject(r -> r.bucket(BUCKET).key("ready"), RequestBody.fromString("yes"));
       return server;
     } catch (RuntimeException e) {
       server.close();
