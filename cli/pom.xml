@@ -44,6 +44,11 @@
       <artifactId>flink-statebackend-rocksdb</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -64,4 +69,8 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <properties>
+    <main.class>dev.lethe.cli.Lethe</main.class>
+  </properties>
 </project>

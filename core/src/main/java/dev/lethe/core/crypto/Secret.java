@@ -49,6 +49,11 @@ public final class Secret implements AutoCloseable {
     return copy;
   }
 
+  /** Returns a handle on the same key that is closed separately. */
+  public Secret copy() {
+    return new Secret(exposeSecret());
+  }
+
   /**
    * Encrypts with AES-256-GCM under a random nonce, bound to {@code context}.
    *

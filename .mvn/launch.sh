@@ -1,0 +1,24 @@
+# shellcheck shell=sh
+# Shared by the scripts that run a module from a checkout. They set $root first.
+
+# launch MODULE ARGUMENT...
+launch() {
+  module=$1
+  shift
+  jar="${root:?}/$module/target/lethe-$module.jar"
+  stamp="$root/$module/target/launcher.stamp"
+  if [ ! -f "$jar" ] || [ ! -f "$stamp" ] ||
+    [ -n "$(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/main -newer "$stamp" | head -n 1)" ]; then
+    echo "Building Lethe. The first time, Maven downloads its libraries." >&2
+    (cd "$root" && mvn --batch-mode --quiet -Dstyle.color=never -Dquick -Dmaven.test.skip \
+      --projects "$module" --also-make package </dev/null >&2) || exit 2
+    touch "$stamp"
+  fi
+  terminal=false
+  [ -t 2 ] && terminal=true
+  # Java decodes arguments and file names by the locale, and ids are not all ASCII.
+  case "${LC_ALL:-${LC_CTYPE:-${LANG:-C}}}" in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
+  # shellcheck disable=SC2086 # The variable holds several options.
+  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:+UseParallelGC -Dlethe.terminal=$terminal \
+    ${LETHE_JAVA_OPTS:-} -jar "$jar" "$@"
+}

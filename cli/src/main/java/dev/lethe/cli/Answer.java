@@ -1,0 +1,93 @@
+package dev.lethe.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.Outcome;
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Rejection;
+import dev.lethe.core.command.Result;
+import dev.lethe.store.finality.Erasures;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one command.
+ *
+ * @param line its line in the file, or 0
+ * @param result null if it was rejected before it was sent
+ */
+record Answer(
+    long line, @Nullable String id, @Nullable Result result, @Nullable Rejection rejection) {
+
+  static Answer rejected(long line, Rejection rejection) {
+    return new Answer(line, rejection.id(), null, rejection);
+  }
+
+  /** Sends a command, and completes with its answer. */
+  static CompletableFuture<Answer> of(
+      long line, Command command, Function<Command, CompletableFuture<Result>> send) {
+    String id = command.header().id();
+    return send.apply(command)
+        .thenApply(result -> new Answer(line, id, result, null))
+        .exceptionallyCompose(
+            failure ->
+                failure.getCause() instanceof Rejection rejection
+                    ? CompletableFuture.completedFuture(new Answer(line, id, null, rejection))
+                    : CompletableFuture.failedFuture(failure));
+  }
+
+  Outcome outcome() {
+    return result == null ? Outcome.REJECTED : result.outcome();
+  }
+
+  /** Returns the log index of the erasure that it reports, if any. */
+  Optional<Long> erasure() {
+    return Optional.ofNullable(result).map(Result::certificate);
+  }
+
+  /** Prints answers, with each erasure as it stands now and its certificate saved. */
+  static void print(Session session, List<Answer> answers) {
+    List<Long> indexes =
+        answers.stream().flatMap(answer -> answer.erasure().stream()).distinct().toList();
+    Map<Long, Output.Fields> reports = new HashMap<>();
+    if (!indexes.isEmpty()) {
+      Erasures erasures = new Erasures(session.store());
+      erasures
+          .statuses(indexes)
+          .forEach(status -> reports.put(status.index(), session.describe(erasures, status)));
+    }
+    Output.lines(
+        answers.stream().<Output.Fields>map(answer -> out -> answer.write(out, reports)).toList());
+  }
+
+  private void write(JsonGenerator out, Map<Long, Output.Fields> reports) throws IOException {
+    if (line > 0) {
+      out.writeNumberField("line", line);
+    }
+    out.writeStringField("id", id);
+    out.writeStringField("outcome", outcome().wire());
+    Output.optional(
+        out, "ticket", result != null ? result.ticket() : requireNonNull(rejection).ticket());
+    Reason reason = result != null ? result.reason() : requireNonNull(rejection).reason();
+    if (reason != null) {
+      out.writeStringField("reason", reason.message());
+      out.writeStringField("code", reason.code());
+    }
+    Long memories = result == null ? null : result.memories();
+    if (memories != null) {
+      out.writeNumberField("memories", memories);
+      Output.optional(out, "note", memories == 0 ? Result.NOTHING_HELD : null);
+    }
+    if (erasure().isPresent()) {
+      requireNonNull(reports.get(erasure().get())).write(out);
+    }
+  }
+}

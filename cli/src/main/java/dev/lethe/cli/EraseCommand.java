@@ -1,0 +1,78 @@
+package dev.lethe.cli;
+
+import dev.lethe.cli.stack.Level;
+import dev.lethe.client.LetheClient;
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.Header;
+import dev.lethe.core.command.Outcome;
+import dev.lethe.core.command.Result;
+import dev.lethe.core.command.Subject;
+import dev.lethe.store.subject.Standing;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code lethe erase}. */
+@CommandLine.Command(
+    name = "erase",
+    header = "Erase one person, and save the certificate.",
+    description = "If this call started the stack, it takes the erasure to `final` before it ends.")
+final class EraseCommand implements Callable<Integer> {
+  @Mixin SubjectOptions person;
+
+  @Option(
+      names = "--id",
+      paramLabel = "ID",
+      description = "The request's id. A repeat with the same id erases nothing more.")
+  @Nullable String id;
+
+  @Option(
+      names = "--basis",
+      paramLabel = "BASIS",
+      description = "The legal basis, such as gdpr-17.")
+  String basis = Header.UNSPECIFIED;
+
+  @Option(names = "--dry-run", description = "Say what would be erased, and change nothing.")
+  boolean dryRun;
+
+  @Mixin Target target;
+
+  @Override
+  public Integer call() {
+    Command erase = new Command.Erase(new Header(person.subject(), id, null, basis, null));
+    if (dryRun) {
+      return preview(person.subject());
+    }
+    try (Session session = target.openOrCreate(Level.JOB)) {
+      LetheClient client = session.client();
+      try {
+        Answer answer = session.await(Answer.of(0, erase, client::send));
+        if (session.ownsStack()) {
+          answer.erasure().ifPresent(index -> Finality.await(session, index));
+        }
+        Answer.print(session, List.of(answer));
+        return answer.outcome() == Outcome.REJECTED ? Lethe.NO : Lethe.OK;
+      } finally {
+        client.close(Duration.ZERO);
+      }
+    }
+  }
+
+  private int preview(Subject subject) {
+    try (Session session = target.open(Level.DATABASE)) {
+      Standing standing = Standing.of(session.store(), subject);
+      Output.line(
+          out -> {
+            out.writeBooleanField("dryRun", true);
+            out.writeStringField("state", standing.state());
+            out.writeNumberField("memories", standing.memories());
+            Output.optional(out, "note", standing.memories() == 0 ? Result.NOTHING_HELD : null);
+          });
+      return Lethe.OK;
+    }
+  }
+}

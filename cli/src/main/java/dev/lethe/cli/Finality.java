@@ -1,0 +1,109 @@
+package dev.lethe.cli;
+
+import dev.lethe.core.LetheException;
+import dev.lethe.store.Pause;
+import dev.lethe.store.Progress;
+import dev.lethe.store.Store;
+import dev.lethe.store.db.Database;
+import dev.lethe.store.finality.Rotation;
+import dev.lethe.store.finality.Step;
+import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.OpenErasure;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Waits for the job to rotate the keyring. */
+final class Finality {
+  private static final Duration POLL = Duration.ofMillis(50);
+
+  /** How long to wait on one step, beyond the grace that producers get. */
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private Finality() {}
+
+  /** Hurries the erasures up to a log index, and returns once each is final or blocked. */
+  static void await(Session session, long lastIndex) {
+    Store store = session.store();
+    OptionalLong rotation =
+        store
+            .db()
+            .getExclusive(
+                tx -> {
+                  if (OpenErasure.between(tx, 0, lastIndex + 1, 1).isEmpty()) {
+                    return OptionalLong.empty();
+                  }
+                  Optional<Rotation> covering =
+                      Rotation.open(tx).stream().filter(r -> lastIndex < r.covers()).findFirst();
+                  return OptionalLong.of(
+                      covering.isPresent() ? covering.get().number() : Rotation.request(tx));
+                });
+    rotation.ifPresent(number -> awaitRotation(session, number));
+    awaitAnchor(session);
+  }
+
+  /** Returns a rotation once it has finished, or waits for something outside Lethe. */
+  static Rotation awaitRotation(Session session, long number) {
+    Store store = session.store();
+    // What it waited for before this call may have passed, so it gets a moment to look again.
+    long freshNanos = System.nanoTime() + Duration.ofSeconds(3).toNanos();
+    return poll(
+        session,
+        store.policy().ingestGrace(),
+        () -> store.db().get(tx -> Rotation.numbered(tx, number)),
+        rotation ->
+            rotation.step() == Step.FINISHED
+                || (rotation.isExported()
+                    && !rotation.waitsFor().isEmpty()
+                    && System.nanoTime() > freshNanos),
+        rotation ->
+            rotation.map(Rotation::blockedBy).orElse("the job to start rotation " + number));
+  }
+
+  /** Returns once every final entry logged so far is anchored. */
+  static void awaitAnchor(Session session) {
+    Database db = session.store().db();
+    long size = db.get(LogTable::urgentSize);
+    poll(
+        session,
+        Duration.ZERO,
+        () -> Optional.of(db.get(Progress.ANCHORED::read)),
+        anchored -> anchored >= size,
+        unused -> "the log to be anchored");
+  }
+
+  private static <T> T poll(
+      Session session,
+      Duration grace,
+      Supplier<Optional<T>> read,
+      Predicate<T> done,
+      Function<Optional<T>, String> waitsFor) {
+    String reason = "";
+    long sinceNanos = 0;
+    boolean told = false;
+    while (true) {
+      Optional<T> value = read.get();
+      if (value.filter(done).isPresent()) {
+        return value.get();
+      }
+      if (!waitsFor.apply(value).equals(reason)) {
+        reason = waitsFor.apply(value);
+        sinceNanos = System.nanoTime();
+        told = false;
+      }
+      Duration waited = Duration.ofNanos(System.nanoTime() - sinceNanos);
+      if (!told && waited.toSeconds() >= 3) {
+        Output.note("Waiting for " + reason);
+        told = true;
+      }
+      if (waited.compareTo(PATIENCE.plus(grace)) > 0) {
+        throw new LetheException("gave up waiting for " + reason + "; is the job running?");
+      }
+      session.checkJob();
+      Pause.sleep(POLL);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.lethe.cli;
+
+import dev.lethe.cli.stack.Level;
+import dev.lethe.client.LetheClient;
+import dev.lethe.core.LetheException;
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.CommandParser;
+import dev.lethe.core.command.Outcome;
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Rejection;
+import dev.lethe.core.subject.Decoder;
+import dev.lethe.store.db.Tx;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code lethe run}. */
+@CommandLine.Command(
+    name = "run",
+    header = "Send a file of commands through Kafka and the job, and print the results.",
+    description = {
+      "Reads one JSON command a line, and prints one JSON result for each, in order. Commands are sealed before they reach Kafka.",
+      "If this call started the stack, it takes erasures to `final` before it ends.",
+      "Exits with 1 if a line was rejected; the other lines still apply."
+    })
+final class RunCommand implements Callable<Integer> {
+  private static final int ANSWERS_PER_PRINT = 2000;
+
+  @Parameters(paramLabel = "FILE", description = "The commands, or - for standard input.")
+  Path file;
+
+  @Option(
+      names = "--backfill",
+      description =
+          "Send to the writes topic, where a long file delays nobody's erasure. Only writes are accepted.")
+  boolean backfill;
+
+  @Mixin Target target;
+
+  /** A line that is sent or rejected, and how far into the file it ends. */
+  private record Sent(CompletableFuture<Answer> answer, long bytesRead) {}
+
+  private final BlockingQueue<Optional<Sent>> sent = new LinkedBlockingQueue<>(1 << 20);
+  private final Map<Outcome, Long> counts = new EnumMap<>(Outcome.class);
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    boolean standardInput = file.toString().equals("-");
+    if (Files.isDirectory(file)) {
+      throw new LetheException(file + " is a folder; give a file of commands");
+    }
+    try (InputStream in = standardInput ? System.in : Files.newInputStream(file);
+        Session session = target.openOrCreate(Level.JOB)) {
+      LetheClient client = session.client();
+      try {
+        long startNanos = System.nanoTime();
+        CompletableFuture<Void> sender =
+            CompletableFuture.runAsync(() -> send(in, client), RunCommand::startDaemon);
+        List<Answer> held = collect(session, standardInput ? 0 : Files.size(file));
+        double seconds = (System.nanoTime() - startNanos) / 1e9;
+        held.stream()
+            .flatMap(answer -> answer.erasure().stream())
+            .max(Long::compare)
+            .ifPresent(last -> Finality.await(session, last));
+        Tx.slices(held, ANSWERS_PER_PRINT).forEach(answers -> Answer.print(session, answers));
+        session.await(sender);
+        summarise(seconds);
+      } finally {
+        client.close(Duration.ZERO);
+      }
+    }
+    return counts.containsKey(Outcome.REJECTED) ? Lethe.NO : Lethe.OK;
+  }
+
+  private void send(InputStream in, LetheClient client) {
+    LineReader lines = new LineReader(in);
+    try {
+      try {
+        byte[] line;
+        for (long number = 1; (line = lines.next()) != null; number++) {
+          if (!LineReader.isBlank(line)) {
+            sent.put(Optional.of(new Sent(send(number, line, client), lines.consumed())));
+          }
+        }
+      } finally {
+        sent.put(Optional.empty());
+      }
+    } catch (IOException | InterruptedException e) {
+      throw new LetheException("could not read " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  private CompletableFuture<Answer> send(long number, byte[] line, LetheClient client) {
+    try {
+      Command command = CommandParser.parse(line);
+      if (backfill && !(command instanceof Command.Write)) {
+        Reason reason = new Reason(Decoder.WRONG_TOPIC, "type: --backfill sends only writes");
+        throw new Rejection(reason, command.header().ticket(), command.header().id());
+      }
+      return Answer.of(number, command, backfill ? client::send : client::sendInOrder);
+    } catch (Rejection rejection) {
+      return CompletableFuture.completedFuture(Answer.rejected(number, rejection));
+    }
+  }
+
+  /** Prints answers as they come, and returns those that must wait for an erasure to be final. */
+  private List<Answer> collect(Session session, long totalBytes) throws InterruptedException {
+    List<Answer> ready = new ArrayList<>();
+    boolean holding = false;
+    long done = 0;
+    try (ProgressBar bar = new ProgressBar("commands")) {
+      for (Optional<Sent> next = sent.take(); next.isPresent(); next = sent.take()) {
+        Answer answer = session.await(next.get().answer());
+        counts.merge(answer.outcome(), 1L, Long::sum);
+        ready.add(answer);
+        holding |= session.ownsStack() && answer.erasure().isPresent();
+        if (!holding && (ready.size() >= ANSWERS_PER_PRINT || !isNextAnswered())) {
+          bar.clear();
+          Answer.print(session, ready);
+          ready.clear();
+        }
+        bar.show(++done, totalBytes > 0 ? (double) next.get().bytesRead() / totalBytes : -1);
+      }
+    }
+    return ready;
+  }
+
+  private boolean isNextAnswered() {
+    Optional<Sent> next = Objects.requireNonNullElse(sent.peek(), Optional.empty());
+    return next.filter(line -> line.answer().isDone()).isPresent();
+  }
+
+  private void summarise(double seconds) {
+    long total = counts.values().stream().mapToLong(Long::longValue).sum();
+    String outcomes =
+        counts.entrySet().stream()
+            .map(
+                count ->
+                    String.format(Locale.ROOT, ", %,d %s", count.getValue(), count.getKey().wire()))
+            .collect(Collectors.joining());
+    Output.note(
+        String.format(Locale.ROOT, "%,d commands answered in %.1f s%s", total, seconds, outcomes));
+  }
+
+  private static void startDaemon(Runnable work) {
+    Thread thread = new Thread(work, "lethe sender");
+    thread.setDaemon(true);
+    thread.start();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.lethe.cli;
+
+import dev.lethe.cli.stack.DataFolder;
+import dev.lethe.cli.stack.Lease;
+import dev.lethe.cli.stack.Level;
+import dev.lethe.cli.stack.YamlOptions;
+import dev.lethe.client.LetheClient;
+import dev.lethe.core.command.Stage;
+import dev.lethe.jobs.ConfiguredBackends;
+import dev.lethe.store.Store;
+import dev.lethe.store.finality.Erasures;
+import dev.lethe.store.vault.PrivateFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One call's hold on an installation. */
+final class Session implements AutoCloseable {
+  private final Store store;
+  private final @Nullable Lease lease;
+  private final Path certificates;
+
+  private Session(Map<String, String> options, @Nullable Lease lease, Path certificates) {
+    this.store = new Store(new ConfiguredBackends(options));
+    this.lease = lease;
+    this.certificates = certificates;
+  }
+
+  static Session embedded(DataFolder folder, Level level, @Nullable Path certificates) {
+    return on(
+        Lease.forCall(folder, level),
+        Objects.requireNonNullElse(certificates, folder.certificates()));
+  }
+
+  static Session on(Lease lease, Path certificates) {
+    return new Session(lease.options(), lease, certificates);
+  }
+
+  static Session remote(Path config, @Nullable Path certificates) {
+    return new Session(
+        YamlOptions.read(config),
+        null,
+        Objects.requireNonNullElse(certificates, Path.of("certificates")));
+  }
+
+  Store store() {
+    return store;
+  }
+
+  /** Says whether the stack stops with this call, so that nothing would finish its erasures. */
+  boolean ownsStack() {
+    return lease != null && lease.isOwner();
+  }
+
+  /** Opens a client. Close it without waiting, since after a failure no answer may come. */
+  LetheClient client() {
+    return new LetheClient(store.backends().kafka(), store.policy().topics());
+  }
+
+  /** Throws the reason if this call's own job has stopped. */
+  void checkJob() {
+    if (lease != null) {
+      lease.checkJob();
+    }
+  }
+
+  /** Waits for a future, unless the job stops first. */
+  <T> T await(Future<T> future) {
+    while (true) {
+      try {
+        return future.get(200, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException stillWaiting) {
+        checkJob();
+      } catch (ExecutionException | InterruptedException e) {
+        throw new CompletionException(e);
+      }
+    }
+  }
+
+  /** Writes an erasure's certificate, over any from an earlier stage, and returns the file. */
+  Path save(Erasures erasures, Erasures.Status status) {
+    try {
+      if (!Files.isDirectory(certificates)) {
+        PrivateFiles.createFolder(certificates);
+      }
+      Path draft = Files.createTempFile(certificates, ".", null);
+      Files.write(draft, erasures.certificate(status).toJson());
+      Path file = certificates.resolve(status.index() + ".json").toAbsolutePath();
+      return Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Saves an erasure's certificate if it has one, and returns the fields that report on it. */
+  Output.Fields describe(Erasures erasures, Erasures.Status status) {
+    Path certificate = status.stage() == Stage.SHREDDED ? null : save(erasures, status);
+    return out -> {
+      out.writeNumberField("erasure", status.index());
+      out.writeStringField("stage", status.stage().wire());
+      out.writeStringField("receivedAt", status.receivedAt().toString());
+      out.writeStringField("due", status.due().toString());
+      Output.optional(out, "blockedBy", status.blockedBy());
+      Output.optional(out, "certificate", certificate);
+    };
+  }
+
+  @Override
+  public void close() {
+    store.close();
+    if (lease != null) {
+      lease.close();
+    }
+  }
+}

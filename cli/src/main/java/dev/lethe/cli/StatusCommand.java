@@ -1,0 +1,81 @@
+package dev.lethe.cli;
+
+import dev.lethe.cli.stack.Level;
+import dev.lethe.core.LetheException;
+import dev.lethe.core.command.Subject;
+import dev.lethe.store.Head;
+import dev.lethe.store.Installation;
+import dev.lethe.store.finality.Erasures;
+import dev.lethe.store.subject.OpenErasure;
+import dev.lethe.store.subject.Standing;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code lethe status}. */
+@CommandLine.Command(
+    name = "status",
+    header = "List the erasures that are not final, or show where one person stands.",
+    description =
+        "On an embedded stack that is not running, it first lets open erasures go as far as they can.")
+final class StatusCommand implements Callable<Integer> {
+  @Option(names = "--subject", paramLabel = "ID", description = "One person's id.")
+  @Nullable String id;
+
+  @Option(names = "--tenant", paramLabel = "NAME", description = "Their tenant, if they have one.")
+  @Nullable String tenant;
+
+  @Mixin Target target;
+
+  @Override
+  public Integer call() {
+    if (id == null && tenant != null) {
+      throw new LetheException("--tenant goes with --subject");
+    }
+    Subject subject = id == null ? null : Subject.of(tenant, id);
+    try (Session session = target.open(Level.DATABASE)) {
+      Installation.checkCurrent(session.store());
+      if (!session.ownsStack()
+          || session
+              .store()
+              .db()
+              .get(tx -> OpenErasure.between(tx, 0, Long.MAX_VALUE, 1))
+              .isEmpty()) {
+        return report(session, subject);
+      }
+    }
+    try (Session session = target.open(Level.JOB)) {
+      Finality.await(session, session.store().db().get(Head::read).residue() - 1);
+      return report(session, subject);
+    }
+  }
+
+  private static int report(Session session, @Nullable Subject subject) {
+    if (subject == null) {
+      Erasures erasures = new Erasures(session.store());
+      AtomicLong open = new AtomicLong();
+      erasures.forEachOpen(
+          status -> {
+            Output.line(session.describe(erasures, status));
+            open.incrementAndGet();
+          });
+      Output.note("Open erasures: " + open);
+      return Lethe.OK;
+    }
+    Standing standing = Standing.of(session.store(), subject);
+    Long index = standing.erasure();
+    Erasures erasures = new Erasures(session.store());
+    Output.Fields erasure =
+        index == null ? out -> {} : session.describe(erasures, erasures.status(index));
+    Output.line(
+        out -> {
+          out.writeStringField("state", standing.state());
+          out.writeNumberField("memories", standing.memories());
+          erasure.write(out);
+        });
+    return Lethe.OK;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.lethe.cli;
+
+import dev.lethe.cli.stack.DataFolder;
+import dev.lethe.cli.stack.Level;
+import dev.lethe.core.LetheException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say which installation a call is for. */
+final class Target {
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description =
+          "An embedded stack's folder. The stack is started for this call, unless it runs.")
+  @Nullable Path data;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "A YAML file of lethe.* options that names real services.")
+  @Nullable Path config;
+
+  @Option(
+      names = "--certificates",
+      paramLabel = "DIR",
+      description = "Where certificates go. Default: certificates/ in the data folder, or here.")
+  @Nullable Path certificates;
+
+  /** Opens an installation that must exist. */
+  Session open(Level level) {
+    if (data != null && !new DataFolder(data).exists()) {
+      throw new LetheException(data + " holds no Lethe data; `lethe run` or `lethe up` creates it");
+    }
+    return openOrCreate(level);
+  }
+
+  Session openOrCreate(Level level) {
+    if (data != null && config == null) {
+      return Session.embedded(new DataFolder(data), level, certificates);
+    }
+    if (config != null && data == null) {
+      return Session.remote(config, certificates);
+    }
+    throw new LetheException("give either --data DIR or --config FILE");
+  }
+}

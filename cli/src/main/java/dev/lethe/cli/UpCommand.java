@@ -1,0 +1,55 @@
+package dev.lethe.cli;
+
+import dev.lethe.cli.stack.DataFolder;
+import dev.lethe.cli.stack.EmbeddedStack;
+import dev.lethe.cli.stack.Lease;
+import dev.lethe.cli.stack.Level;
+import dev.lethe.store.Pause;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** {@code lethe up}. */
+@CommandLine.Command(
+    name = "up",
+    header = "Run Kafka, PostgreSQL and the Flink job on this machine, until stopped.",
+    description =
+        "Everything listens on loopback only. When it is ready, it writes DIR/endpoints.json.")
+final class UpCommand implements Callable<Integer> {
+  private static final int KAFKA_PORT = 9092;
+  private static final int FLINK_PORT = 8081;
+
+  @Option(
+      names = "--data",
+      required = true,
+      paramLabel = "DIR",
+      description = "Where everything is kept.")
+  Path data;
+
+  @Option(names = "--free-ports", description = "Take any free ports instead of 9092 and 8081.")
+  boolean freePorts;
+
+  @Override
+  public Integer call() {
+    DataFolder folder = new DataFolder(data);
+    EmbeddedStack.Settings settings =
+        new EmbeddedStack.Settings(
+            freePorts ? 0 : KAFKA_PORT, freePorts ? 0 : FLINK_PORT, true, Map.of());
+    try (Lease lease = Lease.exclusive(folder, Level.JOB, settings)) {
+      Output.line(
+          out -> {
+            for (Map.Entry<String, String> endpoint : lease.stack().endpoints().entrySet()) {
+              out.writeStringField(endpoint.getKey(), endpoint.getValue());
+            }
+          });
+      Output.note("Lethe is up. Stop it with Ctrl-C.");
+      while (true) {
+        lease.checkJob();
+        Pause.sleep(Duration.ofMillis(500));
+      }
+    }
+  }
+}

@@ -1,0 +1,198 @@
+package dev.lethe.cli.stack;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lethe.core.LetheException;
+import dev.lethe.store.Pause;
+import dev.lethe.store.vault.PrivateFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.ShutdownHookUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One process's use of the stack in a folder: as its owner, who starts and stops it, or as a guest.
+ *
+ * <p>Both are locks on one file, which the system releases when a process dies. An owner who was
+ * only there for one call waits for its guests before it stops the stack.
+ */
+public final class Lease implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final long OWNER_BYTE = 0;
+  private static final long GUEST_BYTE = 1;
+
+  /** What an owner leaves for guests, in a file that only its user can read. */
+  record Invitation(long pid, Level level, boolean lasting, Map<String, String> options) {}
+
+  private final DataFolder folder;
+  private final FileChannel locks;
+  private Map<String, String> options = Map.of();
+  private @Nullable EmbeddedStack stack;
+  private @Nullable Thread shutdownHook;
+  private boolean deleteAfter;
+  private volatile boolean stopping;
+
+  private Lease(DataFolder folder) throws IOException {
+    this.folder = folder;
+    if (!Files.isDirectory(folder.root())) {
+      PrivateFiles.createFolder(folder.root());
+    }
+    PrivateFiles.createFolder(folder.run());
+    locks =
+        FileChannel.open(
+            folder.run().resolve("lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.READ,
+            StandardOpenOption.WRITE);
+  }
+
+  /** Joins the stack that runs in a folder, or starts one for this call. */
+  public static Lease forCall(DataFolder folder, Level level) {
+    return acquire(folder, level, EmbeddedStack.Settings.FOR_A_CALL, true);
+  }
+
+  /** Starts a stack, and refuses if {@code lethe up} runs one there. */
+  public static Lease exclusive(DataFolder folder, Level level, EmbeddedStack.Settings settings) {
+    return acquire(folder, level, settings, false);
+  }
+
+  /** Starts a stack whose folder is deleted when it stops. */
+  public static Lease throwAway(DataFolder folder, EmbeddedStack.Settings settings) {
+    Lease lease = exclusive(folder, Level.JOB, settings);
+    lease.deleteAfter = true;
+    return lease;
+  }
+
+  public Map<String, String> options() {
+    return options;
+  }
+
+  public boolean isOwner() {
+    return stack != null;
+  }
+
+  public EmbeddedStack stack() {
+    return requireNonNull(stack);
+  }
+
+  /** Throws the reason if this process's own job has stopped. */
+  public void checkJob() {
+    if (stack != null && !stopping) {
+      stack.checkJob();
+    }
+  }
+
+  @Override
+  public void close() {
+    try (locks) {
+      if (stack != null && !stopping) {
+        try (FileLock unusedNoGuests = locks.lock(GUEST_BYTE, 1, false)) {
+          stop();
+        }
+        ShutdownHookUtil.removeShutdownHook(shutdownHook, "Lethe", LOG);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Lease acquire(
+      DataFolder folder, Level level, EmbeddedStack.Settings settings, boolean mayJoin) {
+    try {
+      Lease lease = new Lease(folder);
+      try {
+        for (int tries = 1;
+            !lease.tryOwn(level, settings) && !lease.tryJoin(level, mayJoin);
+            tries++) {
+          if (tries == 25) {
+            System.err.println("Waiting for another lethe call that uses " + folder.root());
+          }
+          Pause.sleep(Duration.ofMillis(200));
+        }
+      } catch (IOException | RuntimeException e) {
+        lease.close();
+        throw e;
+      }
+      return lease;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private boolean tryOwn(Level level, EmbeddedStack.Settings settings) throws IOException {
+    if (locks.tryLock(OWNER_BYTE, 1, false) == null) {
+      return false;
+    }
+    withdraw();
+    stack = EmbeddedStack.start(folder, level, settings);
+    shutdownHook = ShutdownHookUtil.addShutdownHook(this::stop, "Lethe", LOG);
+    options = stack.options();
+    Invitation invitation =
+        new Invitation(ProcessHandle.current().pid(), level, settings.lasting(), options);
+    PrivateFiles.replace(invitation(), JSON.writeValueAsBytes(invitation));
+    if (settings.lasting()) {
+      PrivateFiles.replace(folder.endpoints(), JSON.writeValueAsBytes(stack.endpoints()));
+    }
+    return true;
+  }
+
+  private boolean tryJoin(Level level, boolean mayJoin) throws IOException {
+    FileLock guest = locks.lock(GUEST_BYTE, 1, true);
+    Invitation invitation;
+    try {
+      invitation = JSON.readValue(Files.readAllBytes(invitation()), Invitation.class);
+    } catch (NoSuchFileException stillStarting) {
+      guest.release();
+      return false;
+    }
+    if (ProcessHandle.of(invitation.pid()).isPresent()) {
+      if (mayJoin && invitation.level().includes(level)) {
+        options = invitation.options();
+        return true;
+      }
+      if (invitation.lasting()) {
+        throw new LetheException(
+            "`lethe up` runs in "
+                + folder.root()
+                + " as process "
+                + invitation.pid()
+                + "; stop it first");
+      }
+    }
+    guest.release();
+    return false;
+  }
+
+  private synchronized void stop() throws IOException {
+    if (!stopping) {
+      stopping = true;
+      withdraw();
+      stack().close();
+      if (deleteAfter) {
+        FileUtils.deleteDirectory(folder.root().toFile());
+      }
+    }
+  }
+
+  private void withdraw() throws IOException {
+    Files.deleteIfExists(invitation());
+    Files.deleteIfExists(folder.endpoints());
+  }
+
+  private Path invitation() {
+    return folder.run().resolve("stack.json");
+  }
+}

@@ -1,0 +1,60 @@
+package dev.lethe.core.entry;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.lethe.core.IntegrityException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+
+/** The bytes of log entries. */
+public final class Entries {
+  private static final ObjectMapper JSON =
+      JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
+  private static final ObjectWriter WRITER = JSON.writerFor(Entry.class);
+
+  private Entries() {}
+
+  public static byte[] encode(Entry entry) {
+    try {
+      return WRITER.writeValueAsBytes(entry);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Reads an entry.
+   *
+   * @throws IntegrityException if this release does not know its version or type
+   */
+  public static Entry decode(byte[] bytes) {
+    try {
+      JsonNode tree = JSON.readTree(bytes);
+      if (tree.path("v").asInt() != Entry.VERSION) {
+        throw new IntegrityException(
+            "a log entry has version " + tree.get("v") + "; upgrade Lethe");
+      }
+      return JSON.treeToValue(tree, Entry.class);
+    } catch (IOException e) {
+      throw new IntegrityException("a log entry is not one that this release can read", e);
+    }
+  }
+
+  /** Formats a time as entries give it. */
+  public static String time(long epochMs) {
+    return Instant.ofEpochMilli(epochMs).toString();
+  }
+
+  public static String now() {
+    return time(System.currentTimeMillis());
+  }
+
+  public static long epochMs(String time) {
+    return Instant.parse(time).toEpochMilli();
+  }
+}

@@ -1,0 +1,2 @@
+/** What the log says, and how entries are packed into bundles. */
+package dev.lethe.core.entry;

@@ -1,0 +1,2 @@
+/** Where a command came from: its topic, partition and offset. */
+package dev.lethe.core.input;

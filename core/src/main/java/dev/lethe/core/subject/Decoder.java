@@ -1,0 +1,103 @@
+package dev.lethe.core.subject;
+
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.CommandParser;
+import dev.lethe.core.command.Header;
+import dev.lethe.core.command.Memory;
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Rejection;
+import dev.lethe.core.input.Lane;
+import dev.lethe.core.input.Origin;
+import dev.lethe.core.input.Place;
+import dev.lethe.core.seal.Opener;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Turns any Kafka record into a {@link Request}. Not thread-safe. */
+public final class Decoder implements AutoCloseable {
+  public static final String WRONG_TOPIC = "wrong-topic";
+
+  private final Pepper pepper;
+  private final Opener opener;
+  private final Set<String> bases;
+
+  /**
+   * Creates a decoder.
+   *
+   * @param bases the legal bases that may reach the log
+   */
+  public Decoder(Pepper pepper, Opener opener, Set<String> bases) {
+    this.pepper = pepper;
+    this.opener = opener;
+    this.bases = Set.copyOf(bases);
+  }
+
+  /** Says whether Kafka holds any of a record unsealed. */
+  public static boolean isClear(boolean hasKey, byte @Nullable [] value) {
+    return hasKey || (value != null && value.length > 0 && !Opener.isSealed(value));
+  }
+
+  public Request decode(
+      long fence, Place place, long sentAtMs, boolean hasKey, byte @Nullable [] value) {
+    boolean clear = isClear(hasKey, value);
+    try {
+      Command command =
+          value != null && Opener.isSealed(value) ? opener.open(value) : CommandParser.parse(value);
+      return admit(command, new Origin(fence, place, sentAtMs, clear, command.header().ticket()));
+    } catch (Rejection e) {
+      return new Request.Rejected(
+          new Origin(fence, place, sentAtMs, clear, e.ticket()), e.reason());
+    }
+  }
+
+  /** Zeroes cached record keys that are past their time. */
+  public void expire() {
+    opener.expire();
+  }
+
+  @Override
+  public void close() {
+    opener.close();
+  }
+
+  private Request admit(Command command, Origin origin) {
+    Header header = command.header();
+    if (!bases.contains(header.basis())) {
+      return new Request.Rejected(
+          origin,
+          new Reason(
+              "unknown-basis",
+              "basis is not in the configured list: " + String.join(", ", new TreeSet<>(bases))));
+    }
+    Pepper.Identity identity = pepper.identify(header.subject());
+    if (command instanceof Command.Write write) {
+      Memory memory = write.memory();
+      return new Request.Write(
+          origin, identity.ref(), header.basis(), header.timeMs(), memory.id(), memory.encode());
+    }
+    if (origin.place().partition().lane() == Lane.WRITES) {
+      return new Request.Rejected(
+          origin,
+          new Reason(
+              WRONG_TOPIC,
+              "type: the writes topic accepts only writes; send this to the commands topic"));
+    }
+    String id = header.id();
+    if (command instanceof Command.Erase) {
+      return new Request.Erase(
+          origin,
+          identity.ref(),
+          header.basis(),
+          id == null ? null : identity.requestDigest("erase", id),
+          Objects.requireNonNullElse(header.timeMs(), origin.sentAtMs()),
+          pepper.sealSalt(identity));
+    }
+    return new Request.Reopen(
+        origin,
+        identity.ref(),
+        header.basis(),
+        id == null ? null : identity.requestDigest("reopen", id));
+  }
+}

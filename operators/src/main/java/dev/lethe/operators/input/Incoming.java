@@ -1,0 +1,8 @@
+package dev.lethe.operators.input;
+
+import dev.lethe.core.input.Place;
+import org.jspecify.annotations.Nullable;
+
+/** A Kafka record, and the attempt that read it. */
+public record Incoming(
+    long fence, Place place, long sentAtMs, boolean hasKey, byte @Nullable [] value) {}

@@ -1,0 +1,32 @@
+package dev.lethe.operators.subject;
+
+import dev.lethe.core.subject.Lifecycle;
+import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.SubjectKey;
+import org.jspecify.annotations.Nullable;
+
+/** A subject whom the operator has at hand. Changes reach keyed state at the next checkpoint. */
+final class Resident {
+  final Ref ref;
+  final long loadedAtNanos = System.nanoTime();
+  Lifecycle lifecycle;
+  long memories;
+  @Nullable SubjectKey key;
+  boolean dirty;
+
+  /** Whether some of their requests wait for a fetch, so that later ones must wait too. */
+  boolean waiting;
+
+  Resident(Ref ref, Lifecycle lifecycle, long memories) {
+    this.ref = ref;
+    this.lifecycle = lifecycle;
+    this.memories = memories;
+  }
+
+  void dropKey() {
+    if (key != null) {
+      key.close();
+      key = null;
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.lethe.sinks;
+
+import dev.lethe.operators.flink.WorkerOperator;
+import dev.lethe.store.Backends;
+import dev.lethe.store.log.ResultRelay;
+import java.time.Duration;
+
+/** Sends results to Kafka. Its input is the anchored tree's size. */
+public final class ResultsSink extends WorkerOperator<Long, Void> {
+  private static final long serialVersionUID = 1L;
+
+  private transient long anchored;
+
+  public ResultsSink(Backends backends) {
+    super(backends, Duration.ofMillis(500));
+  }
+
+  @Override
+  protected Worker<Long> worker() {
+    ResultRelay relay = new ResultRelay(store);
+    return inbox -> {
+      anchored = highest(inbox, anchored);
+      return relay.step(anchored);
+    };
+  }
+}

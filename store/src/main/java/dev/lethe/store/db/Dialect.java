@@ -1,0 +1,56 @@
+package dev.lethe.store.db;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+
+/** What differs between the two databases. Everything else is the same SQL. */
+public enum Dialect {
+  POSTGRESQL,
+  COCKROACHDB;
+
+  static Dialect of(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet version = statement.executeQuery("SELECT version()")) {
+      return version.next() && version.getString(1).contains("CockroachDB")
+          ? COCKROACHDB
+          : POSTGRESQL;
+    }
+  }
+
+  /** Returns the statements that start a session. */
+  List<String> session() {
+    // A process that is paused while it holds the head must not stall its successor for long.
+    String timeout = "SET idle_in_transaction_session_timeout = '20s'";
+    if (this == COCKROACHDB) {
+      return List.of(timeout);
+    }
+    // Every query here is a lookup by key. Tables can grow a thousandfold between two runs of
+    // ANALYZE, and a plan chosen while they were empty would scan them.
+    return List.of(
+        timeout,
+        "SET enable_seqscan = off",
+        "SET enable_bitmapscan = off",
+        "SET enable_hashjoin = off",
+        "SET enable_mergejoin = off",
+        "SET jit = off");
+  }
+
+  /** Returns the statement that starts a transaction which sees one snapshot. */
+  String snapshot() {
+    return this == COCKROACHDB
+        ? "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE"
+        : "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ";
+  }
+
+  /** Returns the statement that queues a transaction behind the others that hold the head. */
+  String lockHead() {
+    // PostgreSQL fixes a snapshot at the first query. A row lock would be won with a stale one,
+    // and end in 40001. This lock comes before the snapshot, and does not block readers.
+    return this == COCKROACHDB
+        ? "SELECT id FROM lethe.head WHERE id = 1 FOR UPDATE"
+        : "LOCK TABLE lethe.head IN EXCLUSIVE MODE";
+  }
+}

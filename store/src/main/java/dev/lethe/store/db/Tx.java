@@ -1,0 +1,141 @@
+package dev.lethe.store.db;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** Statements within one transaction. */
+public final class Tx {
+  private static final int FETCH_ROWS = 2000;
+
+  /** Keeps each statement small, as CockroachDB advises. */
+  private static final int ROWS_PER_STATEMENT = 1000;
+
+  private final Connection connection;
+  private final Dialect dialect;
+
+  Tx(Connection connection, Dialect dialect) {
+    this.connection = connection;
+    this.dialect = dialect;
+  }
+
+  /** Reads one row. */
+  public interface Reader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /** Handles one row. */
+  public interface Visitor {
+    void visit(ResultSet row) throws SQLException;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  /** Returns the number of rows changed. */
+  public int update(String sql, Object... arguments) throws SQLException {
+    try (PreparedStatement statement = prepare(sql, arguments)) {
+      return statement.executeUpdate();
+    }
+  }
+
+  /** Streams the rows of a query. */
+  public void forEach(String sql, Visitor visitor, Object... arguments) throws SQLException {
+    try (PreparedStatement statement = prepare(sql, arguments)) {
+      statement.setFetchSize(FETCH_ROWS);
+      try (ResultSet rows = statement.executeQuery()) {
+        while (rows.next()) {
+          visitor.visit(rows);
+        }
+      }
+    }
+  }
+
+  public <T> List<T> list(String sql, Reader<T> reader, Object... arguments) throws SQLException {
+    List<T> values = new ArrayList<>();
+    try (PreparedStatement statement = prepare(sql, arguments);
+        ResultSet rows = statement.executeQuery()) {
+      while (rows.next()) {
+        values.add(reader.read(rows));
+      }
+    }
+    return values;
+  }
+
+  public <T> Optional<T> first(String sql, Reader<T> reader, Object... arguments)
+      throws SQLException {
+    return list(sql, reader, arguments).stream().findFirst();
+  }
+
+  /** Returns the one number that a query selects, or 0 for none. */
+  public long number(String sql, Object... arguments) throws SQLException {
+    return first(sql, row -> row.getLong(1), arguments).orElse(0L);
+  }
+
+  /** Runs a statement whose parameters are arrays, one for each column of {@code items}. */
+  @SafeVarargs
+  public final <T> int updateAll(String sql, Collection<T> items, Column<T>... columns)
+      throws SQLException {
+    int changed = 0;
+    for (List<T> slice : slices(items, ROWS_PER_STATEMENT)) {
+      changed += update(sql, arrays(slice, columns));
+    }
+    return changed;
+  }
+
+  /** Runs a query whose parameters are arrays, one for each column of {@code items}. */
+  @SafeVarargs
+  public final <T, R> List<R> listAll(
+      String sql, Reader<R> reader, Collection<T> items, Column<T>... columns) throws SQLException {
+    List<R> values = new ArrayList<>();
+    for (List<T> slice : slices(items, ROWS_PER_STATEMENT)) {
+      values.addAll(list(sql, reader, arrays(slice, columns)));
+    }
+    return values;
+  }
+
+  /** Cuts a collection into lists of at most {@code size}. */
+  public static <T> List<List<T>> slices(Collection<T> items, int size) {
+    List<T> all = List.copyOf(items);
+    List<List<T>> slices = new ArrayList<>();
+    for (int from = 0; from < all.size(); from += size) {
+      slices.add(all.subList(from, Math.min(all.size(), from + size)));
+    }
+    return slices;
+  }
+
+  /** Reads an {@code INT8[]} column. */
+  public static List<Long> longs(ResultSet row, int column) throws SQLException {
+    return List.of((Long[]) row.getArray(column).getArray());
+  }
+
+  void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  private static <T> Object[] arrays(List<T> slice, Column<T>[] columns) {
+    return Arrays.stream(columns).map(column -> column.of(slice)).toArray();
+  }
+
+  private PreparedStatement prepare(String sql, Object... arguments) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    for (int i = 0; i < arguments.length; i++) {
+      statement.setObject(i + 1, arguments[i]);
+    }
+    return statement;
+  }
+}

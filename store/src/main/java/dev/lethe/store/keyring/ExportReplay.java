@@ -1,0 +1,93 @@
+package dev.lethe.store.keyring;
+
+import dev.lethe.core.subject.Owner;
+import dev.lethe.store.Head;
+import dev.lethe.store.Store;
+import dev.lethe.store.db.Column;
+import dev.lethe.store.db.Tx;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Applies keyring exports to an older database. Running it again after a crash is safe. */
+public final class ExportReplay {
+  private ExportReplay() {}
+
+  /** Returns the exports that the database lacks, oldest first. */
+  public static List<Exports.Manifest> missing(Store store) {
+    String root = store.db().get(Head::read).root();
+    long rotation = RootNames.number(root);
+    List<Exports.Manifest> missing = new ArrayList<>();
+    // A backup can hold a root that was never exported, whose number another rotation then took.
+    Exports.read(store, rotation).filter(own -> !own.root().equals(root)).ifPresent(missing::add);
+    LongStream.iterate(rotation + 1, number -> number + 1)
+        .mapToObj(number -> Exports.read(store, number))
+        .takeWhile(Optional::isPresent)
+        .forEachOrdered(next -> missing.add(next.orElseThrow()));
+    return missing;
+  }
+
+  /** Applies one export. Returns the owners of the database's keys that it does not have. */
+  public static List<Owner> apply(Store store, Exports.Manifest manifest) {
+    List<Owner> dropped = new ArrayList<>();
+    for (String hash : manifest.parts()) {
+      ExportPart part = Exports.part(store, manifest, hash);
+      dropped.addAll(store.db().getExclusive(tx -> replaceChildren(tx, part)));
+    }
+    store
+        .db()
+        .runExclusive(
+            tx -> {
+              tx.update("DELETE FROM lethe.keyring WHERE id = ?", Tree.TOP);
+              KeyRow.insert(tx, List.of(manifest.topRow()));
+              tx.update(
+                  """
+                  UPDATE lethe.head SET root = ?,
+                    next_leaf = greatest(next_leaf, (SELECT max(id) + 1 FROM lethe.keyring))
+                  WHERE id = 1""",
+                  manifest.root());
+            });
+    return dropped;
+  }
+
+  private static List<Owner> replaceChildren(Tx tx, ExportPart part) throws SQLException {
+    Map<Long, KeyRow> exported = new HashMap<>();
+    part.children().forEach(row -> exported.put(row.id(), row));
+    List<KeyRow> present = KeyRow.childrenOf(tx, part.nodes());
+    List<KeyRow> dropped = new ArrayList<>();
+    for (KeyRow row : present) {
+      KeyRow successor = exported.get(row.id());
+      if (successor == null
+          || (Tree.isLeaf(row.id())
+              && (successor.fence() != row.fence()
+                  || !Objects.equals(successor.owner(), row.owner())))) {
+        dropped.add(row);
+      }
+    }
+    // An inner key that the export lacks takes its subtree along.
+    List<KeyRow> level = List.copyOf(dropped);
+    while (!level.isEmpty()) {
+      level =
+          KeyRow.childrenOf(
+              tx, level.stream().map(KeyRow::id).filter(id -> !Tree.isLeaf(id)).toList());
+      dropped.addAll(level);
+    }
+    tx.updateAll(
+        "DELETE FROM lethe.keyring WHERE id = ANY (?::INT8[])",
+        Stream.concat(present.stream(), dropped.stream()).toList(),
+        Column.int8(KeyRow::id));
+    // At once rather than by the sweeper, since the place may now hold someone else's key.
+    tx.updateAll(
+        "DELETE FROM lethe.memories WHERE leaf = ANY (?::INT8[])",
+        dropped,
+        Column.int8(KeyRow::id));
+    KeyRow.insert(tx, part.children());
+    return dropped.stream().map(KeyRow::owner).filter(Objects::nonNull).toList();
+  }
+}

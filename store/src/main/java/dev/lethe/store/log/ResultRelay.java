@@ -1,0 +1,88 @@
+package dev.lethe.store.log;
+
+import dev.lethe.core.entry.Bundle;
+import dev.lethe.core.input.InputPartition;
+import dev.lethe.store.Head;
+import dev.lethe.store.Progress;
+import dev.lethe.store.Store;
+import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.db.Tx;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends committed results to Kafka, at least once. Those of erasures wait until they are anchored.
+ *
+ * <p>Afterwards it commits the input offsets for Lethe's consumer group. A producer that sees them
+ * pass its write, and finds no result for it, knows that it is stored.
+ */
+public final class ResultRelay {
+  private static final int BUNDLES_PER_STEP = 256;
+
+  /** Offsets are committed again this often, in case a paused predecessor set them back. */
+  private static final Duration REFRESH = Duration.ofSeconds(10);
+
+  private record Target(long logSize, Map<InputPartition, Long> offsets) {}
+
+  private record Outbox(long end, boolean urgent, byte[] results) {}
+
+  private final Store store;
+  private long reported;
+  private @Nullable Target target;
+  private Map<InputPartition, Long> committed = Map.of();
+  private long committedAtNanos = System.nanoTime();
+
+  public ResultRelay(Store store) {
+    this.store = store;
+    this.reported = store.db().get(Progress.REPORTED::read);
+  }
+
+  /** Returns whether it got anywhere. */
+  public boolean step(long anchored) {
+    // The target stays fixed until it is reached. A moving one might always be past the anchor.
+    if (target == null) {
+      target = store.db().get(tx -> new Target(Head.read(tx).logSize(), Offsets.next(tx)));
+    }
+    boolean moved = reported < target.logSize() && send(target.logSize(), anchored);
+    if (reported >= target.logSize()) {
+      if (!target.offsets().equals(committed)
+          || System.nanoTime() - committedAtNanos > REFRESH.toNanos()) {
+        store.kafka().commitGroup(target.offsets());
+        committed = target.offsets();
+        committedAtNanos = System.nanoTime();
+      }
+      target = null;
+    }
+    return moved;
+  }
+
+  private boolean send(long until, long anchored) {
+    List<Outbox> ready =
+        store.db().get(tx -> outbox(tx, until)).stream()
+            .takeWhile(box -> !box.urgent() || box.end() <= anchored)
+            .toList();
+    if (ready.isEmpty()) {
+      return false;
+    }
+    store.kafka().report(ready.stream().flatMap(b -> Bundle.unpack(b.results()).stream()).toList());
+    long end = ready.get(ready.size() - 1).end();
+    store.db().run(tx -> Progress.REPORTED.raise(tx, end));
+    reported = end;
+    return true;
+  }
+
+  private List<Outbox> outbox(Tx tx, long until) throws SQLException {
+    return tx.list(
+        """
+        SELECT l.first_index + l.size, l.urgent, b.results
+        FROM lethe.log l JOIN lethe.bundles b ON b.id = l.bundle
+        WHERE l.first_index >= ? AND l.first_index < ? ORDER BY l.first_index LIMIT ?""",
+        row -> new Outbox(row.getLong(1), row.getBoolean(2), row.getBytes(3)),
+        reported,
+        until,
+        BUNDLES_PER_STEP);
+  }
+}

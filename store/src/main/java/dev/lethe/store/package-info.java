@@ -1,0 +1,2 @@
+/** Everything that Lethe keeps, and the steps that change it. No Flink. */
+package dev.lethe.store;

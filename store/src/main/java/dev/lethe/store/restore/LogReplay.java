@@ -1,0 +1,203 @@
+package dev.lethe.store.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.core.entry.Bundle;
+import dev.lethe.core.entry.Entries;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.input.InputPartition;
+import dev.lethe.core.input.Lane;
+import dev.lethe.core.input.Place;
+import dev.lethe.core.merkle.TiledLog;
+import dev.lethe.core.subject.Pepper;
+import dev.lethe.core.subject.Ref;
+import dev.lethe.store.Head;
+import dev.lethe.store.Progress;
+import dev.lethe.store.Store;
+import dev.lethe.store.commit.Attempts;
+import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.db.Tx;
+import dev.lethe.store.finality.ClearInput;
+import dev.lethe.store.finality.Destruction;
+import dev.lethe.store.kafka.Layout;
+import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.Ledger;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+/** Makes the database's log, tombstones and visible batches those of the anchored log. */
+final class LogReplay {
+  private static final int ENTRIES_PER_TRANSACTION = 10_000;
+  private static final byte[] WRITE_PREFIX = "{\"type\":\"write\"".getBytes(UTF_8);
+
+  /** The entries of a commit whose writes the database does not have. */
+  record Lacking(long from, long until, Map<Lane, String> topicIds) {}
+
+  private final Store store;
+  private final TiledLog anchored;
+  private final long agreed;
+  private final Map<Long, Long> visible;
+  private final long accounted;
+  private final Map<Long, Long> logged = new HashMap<>();
+  private final Map<InputPartition, Offsets.Cursor> cursors = new HashMap<>();
+  private final List<Lacking> lacking = new ArrayList<>();
+  private long commitStart;
+  private long lastCommitMs;
+  private boolean lacksClearInput;
+  private String signers = "";
+  private long destroyedAt = -1;
+
+  /** Prepares a replay onto a database that has the first {@code agreed} entries right. */
+  LogReplay(Store store, TiledLog anchored, long agreed) {
+    this.store = store;
+    this.anchored = anchored;
+    this.agreed = agreed;
+    this.visible = store.db().get(Attempts::published);
+    this.accounted = store.db().get(Head::read).accounted();
+  }
+
+  void run(BiConsumer<Long, Long> progress) {
+    store.db().runExclusive(this::forget);
+    long size = anchored.checkpoint().size();
+    for (long from = 0; from < size; from += ENTRIES_PER_TRANSACTION) {
+      long until = Math.min(size, from + ENTRIES_PER_TRANSACTION);
+      replay(from, until);
+      progress.accept(until, size);
+    }
+    store.db().runExclusive(this::settle);
+    if (destroyedAt >= 0) {
+      store.db().get(Head::read).requireLive();
+    }
+  }
+
+  List<Lacking> lacking() {
+    return lacking;
+  }
+
+  /** Returns where the job goes on reading. */
+  List<Offsets.Cursor> cursors(Layout layout) {
+    Map<InputPartition, Long> ends = store.kafka().ends(layout.partitions());
+    List<Offsets.Cursor> resumed = new ArrayList<>();
+    for (Offsets.Cursor at : cursors.values()) {
+      Long end = ends.get(at.partition());
+      if (end != null && at.topicId().equals(layout.topicId(at.partition()))) {
+        // Kafka may be an old copy too. Then whatever it has had since the last commit is new.
+        long next =
+            end >= at.next()
+                ? at.next()
+                : store.kafka().firstSince(at.partition(), lastCommitMs).orElse(end);
+        resumed.add(
+            new Offsets.Cursor(
+                at.partition(), at.topicId(), next, Math.min(next, at.clearUntil())));
+      }
+    }
+    return resumed;
+  }
+
+  private void forget(Tx tx) throws SQLException {
+    long reported = Math.min(Progress.REPORTED.read(tx), agreed);
+    LogTable.truncate(tx, agreed);
+    for (String table : List.of("subjects", "requests", "final_erasures", "progress")) {
+      tx.update("DELETE FROM lethe." + table + " WHERE true");
+    }
+    // The earlier rows stay for their tickets, which the log does not have.
+    tx.update("DELETE FROM lethe.open_erasures WHERE entry >= ?", agreed);
+    Progress.REPORTED.raise(tx, reported);
+  }
+
+  private void replay(long from, long until) {
+    Bundle.Builder missing = new Bundle.Builder();
+    Map<Long, Entry> decisions = new TreeMap<>();
+    anchored.forEach(
+        from,
+        until,
+        (bytes, index) -> {
+          if (index >= agreed) {
+            missing.add(bytes);
+          }
+          if (Arrays.mismatch(bytes, WRITE_PREFIX) != WRITE_PREFIX.length) {
+            decisions.put(index, Entries.decode(bytes));
+          }
+        });
+    decisions.forEach(this::observe);
+    List<Ref> subjects =
+        decisions.values().stream().flatMap(e -> Ledger.subjectOf(e).stream()).toList();
+    Pepper pepper = store.pepper();
+    store
+        .db()
+        .runExclusive(
+            tx -> {
+              Ledger ledger = new Ledger(tx, subjects);
+              decisions.forEach((index, entry) -> ledger.apply(index, entry, null));
+              ledger.flush(tx);
+              if (Head.read(tx).logSize() < until) {
+                LogTable.append(tx, pepper, missing);
+              }
+            });
+  }
+
+  private void observe(long index, Entry entry) {
+    if (entry instanceof Entry.Committed commit) {
+      observe(index, commit);
+    } else if (entry instanceof Entry.Gap gap) {
+      cursors.computeIfPresent(
+          gap.from().partition(),
+          (part, at) ->
+              new Offsets.Cursor(
+                  part, at.topicId(), gap.from().offset() + gap.records(), at.clearUntil()));
+    } else if (entry instanceof Entry.Signers announced) {
+      signers = String.join(" ", announced.keys());
+    } else if (entry instanceof Entry.Destroyed) {
+      destroyedAt = index;
+    }
+  }
+
+  private void observe(long index, Entry.Committed commit) {
+    logged.put(commit.fence(), commit.batch());
+    // A commit that moved no offset is an earlier restore's. Its writes are copies of others.
+    if (!commit.next().isEmpty()) {
+      lastCommitMs = Entries.epochMs(commit.at());
+      if (index >= accounted && visible.getOrDefault(commit.fence(), 0L) < commit.batch()) {
+        lacking.add(new Lacking(commitStart, index, commit.topics()));
+        lacksClearInput |= !commit.clear().isEmpty();
+      }
+    }
+    commitStart = index + 1;
+    Map<InputPartition, Long> clear =
+        commit.clear().stream().collect(Collectors.toMap(Place::partition, Place::offset));
+    for (Place next : commit.next()) {
+      InputPartition part = next.partition();
+      String topicId = requireNonNull(commit.topics().get(part.lane()));
+      Offsets.Cursor before = cursors.get(part);
+      long clearBefore =
+          before != null && before.topicId().equals(topicId) ? before.clearUntil() : 0;
+      cursors.put(
+          part,
+          new Offsets.Cursor(part, topicId, next.offset(), clear.getOrDefault(part, clearBefore)));
+    }
+  }
+
+  private void settle(Tx tx) throws SQLException {
+    // What the database published and the anchored log lacks is hidden again, and read again.
+    for (Map.Entry<Long, Long> attempt : visible.entrySet()) {
+      long fence = attempt.getKey();
+      Attempts.publish(tx, fence, Math.min(attempt.getValue(), logged.getOrDefault(fence, 0L)));
+    }
+    if (lacksClearInput) {
+      // The log does not say whose it was.
+      ClearInput.mark(tx, List.of(Ref.NOBODY));
+    }
+    tx.update("UPDATE lethe.head SET signers = ? WHERE id = 1", signers);
+    if (destroyedAt >= 0) {
+      Destruction.markDestroyed(tx, destroyedAt);
+    }
+  }
+}

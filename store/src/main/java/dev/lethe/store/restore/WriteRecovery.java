@@ -1,0 +1,182 @@
+package dev.lethe.store.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.core.entry.Entries;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.input.InputPartition;
+import dev.lethe.core.input.Place;
+import dev.lethe.core.merkle.TiledLog;
+import dev.lethe.core.subject.Decision;
+import dev.lethe.core.subject.Decoder;
+import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.Request;
+import dev.lethe.core.subject.SubjectKey;
+import dev.lethe.store.Store;
+import dev.lethe.store.commit.Chunk;
+import dev.lethe.store.commit.Prepared;
+import dev.lethe.store.kafka.Layout;
+import dev.lethe.store.kafka.PartitionReader;
+import dev.lethe.store.subject.Tombstone;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the writes that a backup lacks from Kafka again, and stages those that may come back. */
+final class WriteRecovery {
+  static final long BATCH = 0;
+  private static final int ENTRIES_PER_WINDOW = 100_000;
+  private static final int WRITES_PER_FETCH = 500;
+
+  private record Wanted(long index, long generation, long sentMs) {}
+
+  private record Found(Request.Write write, long generation) {}
+
+  private final Store store;
+  private final long fence;
+  private final TiledLog anchored;
+  private final Layout layout;
+  private final Decoder decoder;
+  private final Map<InputPartition, TreeMap<Long, Wanted>> window = new HashMap<>();
+  private final SortedSet<Long> missing = new TreeSet<>();
+  private final List<Found> found = new ArrayList<>();
+  private final List<Prepared> staged = new ArrayList<>();
+  private final List<long[]> lost = new ArrayList<>();
+  private long lacked;
+  private long recovered;
+  private long erased;
+
+  WriteRecovery(Store store, long fence, TiledLog anchored) {
+    this.store = store;
+    this.fence = fence;
+    this.anchored = anchored;
+    this.layout = store.kafka().layout();
+    this.decoder = store.decoder();
+  }
+
+  void recover(LogReplay.Lacking commit) {
+    anchored.forEach(
+        commit.from(),
+        commit.until(),
+        (bytes, index) -> {
+          if (Entries.decode(bytes) instanceof Entry.Stored write) {
+            lacked++;
+            missing.add(index);
+            InputPartition part = write.from().partition();
+            if (layout.topicId(part).equals(commit.topicIds().get(part.lane()))
+                && layout.partitions().contains(part)) {
+              window
+                  .computeIfAbsent(part, unused -> new TreeMap<>())
+                  .put(
+                      write.from().offset(), new Wanted(index, write.generation(), write.sentMs()));
+            }
+          }
+        });
+    if (missing.size() >= ENTRIES_PER_WINDOW) {
+      readWindow();
+    }
+  }
+
+  /** Returns what was staged. It moves no offset, since the log already accounts for them. */
+  Prepared finish() {
+    readWindow();
+    return new Prepared(
+        fence,
+        staged.stream().flatMap(part -> part.chunks().stream()).toList(),
+        staged.stream().flatMap(part -> part.bundles().stream()).toList(),
+        List.of(),
+        Map.of(),
+        false);
+  }
+
+  /** Returns the log indexes of the writes that did not come back, as inclusive ranges. */
+  List<long[]> lost() {
+    return lost;
+  }
+
+  Entry.Restored report(long keysLost) {
+    return new Entry.Restored(
+        Entries.now(), lacked, recovered, erased, lacked - recovered - erased, keysLost);
+  }
+
+  private void readWindow() {
+    Map<InputPartition, Long> starts = store.kafka().starts(layout.partitions());
+    Map<InputPartition, Long> ends = store.kafka().ends(layout.partitions());
+    try (PartitionReader reader = store.kafka().reader()) {
+      window.forEach(
+          (part, wanted) ->
+              reader.read(
+                  part,
+                  Math.max(wanted.firstKey(), requireNonNull(starts.get(part))),
+                  Math.min(wanted.lastKey() + 1, requireNonNull(ends.get(part))),
+                  record -> consider(part, wanted.get(record.offset()), record)));
+    }
+    stageFound();
+    for (long index : missing) {
+      if (!lost.isEmpty() && lost.get(lost.size() - 1)[1] == index - 1) {
+        lost.get(lost.size() - 1)[1] = index;
+      } else {
+        lost.add(new long[] {index, index});
+      }
+    }
+    missing.clear();
+    window.clear();
+  }
+
+  private void consider(
+      InputPartition part, @Nullable Wanted wanted, ConsumerRecord<byte[], byte[]> record) {
+    // The timestamp guards against a Kafka that was itself restored, and has reused the offset.
+    if (wanted == null || wanted.sentMs() != record.timestamp()) {
+      return;
+    }
+    Place place = new Place(part, record.offset());
+    if (decoder.decode(fence, place, record.timestamp(), record.key() != null, record.value())
+        instanceof Request.Write write) {
+      missing.remove(wanted.index());
+      found.add(new Found(write, wanted.generation()));
+      if (found.size() >= WRITES_PER_FETCH) {
+        stageFound();
+      }
+    }
+  }
+
+  private void stageFound() {
+    List<Ref> refs = found.stream().map(f -> f.write().ref()).toList();
+    Map<Ref, Tombstone> tombstones = store.db().get(tx -> Tombstone.read(tx, refs));
+    List<Found> alive =
+        found.stream()
+            .filter(
+                f ->
+                    Tombstone.lifecycle(tombstones, f.write().ref()).generation() == f.generation())
+            .toList();
+    erased += found.size() - alive.size();
+    found.clear();
+    Map<Owner, SubjectKey> keys =
+        store
+            .keyring()
+            .obtain(fence, alive.stream().map(WriteRecovery::owner).collect(Collectors.toSet()));
+    Chunk chunk = new Chunk(store.policy().topics(), fence, BATCH);
+    for (Found f : alive) {
+      SubjectKey key = requireNonNull(keys.get(owner(f)));
+      Request.Write write = f.write();
+      boolean mayReplace = write.memoryId() != null;
+      chunk.add(
+          Decision.Stored.encrypt(
+              write, key, key.digest(write.memoryId()), fence, BATCH, recovered++, mayReplace));
+    }
+    keys.values().forEach(SubjectKey::close);
+    staged.add(chunk.stage(store.db()));
+  }
+
+  private static Owner owner(Found found) {
+    return new Owner(found.write().ref(), found.generation());
+  }
+}

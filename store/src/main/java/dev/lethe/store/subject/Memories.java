@@ -1,0 +1,124 @@
+package dev.lethe.store.subject;
+
+import dev.lethe.core.command.Memory;
+import dev.lethe.core.command.Subject;
+import dev.lethe.core.subject.Lifecycle;
+import dev.lethe.core.subject.MemoryRow;
+import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.SubjectKey;
+import dev.lethe.store.Installation;
+import dev.lethe.store.Store;
+import dev.lethe.store.db.Column;
+import dev.lethe.store.db.Tx;
+import dev.lethe.store.keyring.Keyring;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+
+/** Reads memories. Every read goes to the database for the key, so none outlives an erasure. */
+public final class Memories {
+  private static final String PUBLISHED =
+      "JOIN lethe.attempts a ON a.fence = m.fence AND m.batch < a.published";
+
+  private Memories() {}
+
+  /** A memory's present version, and its time. */
+  public record Version(Memory memory, Instant time) {}
+
+  /**
+   * Returns a subject's memories, oldest first, or nothing if the subject is erased.
+   *
+   * @throws IntegrityException if a ciphertext was changed or moved
+   */
+  public static Optional<List<Version>> recall(Store store, Subject subject) {
+    Installation.checkCurrent(store);
+    return recallUnchecked(store, subject);
+  }
+
+  /**
+   * As {@link #recall}, but without asking whether the database is an old copy. This is what anyone
+   * with a backup and the vault can do, and what a final erasure puts an end to.
+   */
+  public static Optional<List<Version>> recallUnchecked(Store store, Subject subject) {
+    Ref ref = store.pepper().identify(subject).ref();
+    return store
+        .keyring()
+        .read(
+            (tx, paths) -> {
+              Lifecycle lifecycle = Tombstone.lifecycle(Tombstone.read(tx, List.of(ref)), ref);
+              if (lifecycle.erased()) {
+                return Optional.empty();
+              }
+              Owner owner = new Owner(ref, lifecycle.generation());
+              try (SubjectKey key = Keyring.fetch(tx, paths, List.of(owner)).get(owner)) {
+                return Optional.of(key == null ? List.of() : decryptLatest(tx, key));
+              }
+            });
+  }
+
+  /** Counts a subject's memories without opening them. */
+  public static long count(Tx tx, Owner owner) throws SQLException {
+    return tx.number(
+        """
+        SELECT count(DISTINCT m.digest) FROM lethe.keyring k
+        JOIN lethe.memories m ON m.leaf = k.id %s WHERE k.owner = ? AND k.generation = ?"""
+            .formatted(PUBLISHED),
+        owner.ref().bytes(),
+        owner.generation());
+  }
+
+  /** A subject whose memories are known up to and including one batch. */
+  public record KnownThrough(Owner owner, long fence, long batch) {}
+
+  /** Visits the digests of the published writes that came after what is known. */
+  public static void digestsAfter(
+      Tx tx, Collection<KnownThrough> known, BiConsumer<Ref, UUID> visitor) throws SQLException {
+    tx.forEach(
+        """
+        SELECT s.ref, m.digest
+        FROM unnest(?::BYTEA[], ?::INT8[], ?::INT8[], ?::INT8[]) AS s (ref, generation, fence, batch)
+        JOIN lethe.keyring k ON k.owner = s.ref AND k.generation = s.generation
+        JOIN lethe.memories m ON m.leaf = k.id AND m.fence >= s.fence
+          AND (m.fence > s.fence OR m.batch > s.batch) %s"""
+            .formatted(PUBLISHED),
+        row -> visitor.accept(Ref.of(row.getBytes(1)), row.getObject(2, UUID.class)),
+        Column.<KnownThrough>bytes(k -> k.owner.ref().bytes()).of(known),
+        Column.<KnownThrough>int8(k -> k.owner.generation()).of(known),
+        Column.int8(KnownThrough::fence).of(known),
+        Column.int8(KnownThrough::batch).of(known));
+  }
+
+  private static List<Version> decryptLatest(Tx tx, SubjectKey key) throws SQLException {
+    Map<UUID, MemoryRow> latest = new HashMap<>();
+    tx.forEach(
+        """
+        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext
+        FROM lethe.memories m %s WHERE m.leaf = ?"""
+            .formatted(PUBLISHED),
+        r -> {
+          MemoryRow row =
+              new MemoryRow(
+                  key.leaf(),
+                  r.getObject(1, UUID.class),
+                  r.getLong(2),
+                  r.getLong(3),
+                  r.getLong(4),
+                  r.getLong(5),
+                  r.getBytes(6));
+          latest.merge(row.digest(), row, (a, b) -> MemoryRow.AGE.compare(a, b) > 0 ? a : b);
+        },
+        key.leaf());
+    return latest.values().stream()
+        .sorted(MemoryRow.AGE)
+        .map(
+            row -> new Version(Memory.decode(key.decrypt(row)), Instant.ofEpochMilli(row.timeMs())))
+        .toList();
+  }
+}

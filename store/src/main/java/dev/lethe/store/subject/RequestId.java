@@ -1,0 +1,59 @@
+package dev.lethe.store.subject;
+
+import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.Request;
+import dev.lethe.store.db.Column;
+import dev.lethe.store.db.Tx;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The id of a command, as its subject's keyed digest. */
+public record RequestId(Ref ref, ByteBuffer digest) {
+  public static Optional<RequestId> of(Request.Change change) {
+    return of(change.ref(), change.digest());
+  }
+
+  static Optional<RequestId> of(Ref ref, byte @Nullable [] digest) {
+    return Optional.ofNullable(digest).map(bytes -> new RequestId(ref, ByteBuffer.wrap(bytes)));
+  }
+
+  /** Returns, for those that were committed, the log index of the entry that answered them. */
+  public static Map<RequestId, Long> read(Tx tx, Collection<RequestId> ids) throws SQLException {
+    Map<RequestId, Long> found = new HashMap<>();
+    tx.listAll(
+            """
+            SELECT r.ref, r.digest, r.entry FROM unnest(?::BYTEA[], ?::BYTEA[]) AS q (ref, digest)
+            JOIN lethe.requests r ON r.ref = q.ref AND r.digest = q.digest""",
+            row ->
+                Map.entry(
+                    new RequestId(Ref.of(row.getBytes(1)), ByteBuffer.wrap(row.getBytes(2))),
+                    row.getLong(3)),
+            ids,
+            Column.bytes(id -> id.ref.bytes()),
+            Column.bytes(RequestId::bytes))
+        .forEach(pair -> found.put(pair.getKey(), pair.getValue()));
+    return found;
+  }
+
+  static void write(Tx tx, Map<RequestId, Long> answered) throws SQLException {
+    tx.updateAll(
+        """
+        INSERT INTO lethe.requests (ref, digest, entry)
+        SELECT * FROM unnest(?::BYTEA[], ?::BYTEA[], ?::INT8[]) ON CONFLICT DO NOTHING""",
+        answered.entrySet(),
+        Column.bytes(pair -> pair.getKey().ref.bytes()),
+        Column.bytes(pair -> pair.getKey().bytes()),
+        Column.int8(Map.Entry::getValue));
+  }
+
+  private byte[] bytes() {
+    byte[] bytes = new byte[digest.capacity()];
+    digest.get(0, bytes);
+    return bytes;
+  }
+}

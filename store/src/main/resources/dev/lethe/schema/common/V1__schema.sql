@@ -1,0 +1,157 @@
+-- Accepted by PostgreSQL and CockroachDB alike. Integer widths are spelt out, since INT differs.
+
+-- One row. Whoever changes the keyring, the log or the fence locks it first.
+CREATE TABLE lethe.head (
+  id         INT2  PRIMARY KEY CHECK (id = 1),
+  pepper     BYTEA NOT NULL, -- wrapped by the vault
+  root       TEXT  NOT NULL, -- the vault key that wraps the top of the keyring
+  next_leaf  INT8  NOT NULL,
+  fence      INT8  NOT NULL, -- the only attempt that may commit
+  log_size   INT8  NOT NULL,
+  residue    INT8  NOT NULL, -- the log's size after the last commit that calls for a rotation
+  accounted  INT8  NOT NULL, -- a restore has dealt with every write below this index
+  signers    TEXT  NOT NULL, -- the keys that the log last announced
+  condition  TEXT  NOT NULL  -- live, restoring or destroyed
+);
+
+-- One row for each start of the job. Its batches below "published" are visible.
+CREATE TABLE lethe.attempts (
+  fence      INT8 PRIMARY KEY,
+  deployment UUID NOT NULL,
+  published  INT8 NOT NULL
+);
+
+CREATE TABLE lethe.offsets (
+  part        TEXT PRIMARY KEY, -- such as writes/3
+  topic_id    TEXT NOT NULL,
+  next_offset INT8 NOT NULL,
+  clear_until INT8 NOT NULL     -- the offset after the last record that was not sealed
+);
+
+CREATE TABLE lethe.owned_topics (
+  topic_id TEXT PRIMARY KEY
+);
+
+-- How far the workers behind the committer have come, as log sizes.
+CREATE TABLE lethe.progress (
+  stage TEXT PRIMARY KEY,
+  size  INT8 NOT NULL
+);
+
+-- A tree in heap order: the parent of a node is id / 16, and node 1 is the top.
+CREATE TABLE lethe.keyring (
+  id         INT8  PRIMARY KEY,
+  owner      BYTEA,          -- leaves only
+  generation INT8  NOT NULL,
+  fence      INT8  NOT NULL, -- the attempt that made it
+  wrapped    BYTEA NOT NULL  -- repeats id, owner and generation, which it is bound to
+);
+CREATE INDEX keyring_owner ON lethe.keyring (owner) WHERE owner IS NOT NULL;
+
+-- Leaves whose paths wait for a rotation.
+CREATE TABLE lethe.dirty (
+  id       UUID   PRIMARY KEY,
+  leaves   INT8[] NOT NULL,
+  rotation INT8   NOT NULL -- 0 until a rotation's cut-off takes them
+);
+
+CREATE TABLE lethe.rotations (
+  number     INT8 PRIMARY KEY,
+  step       TEXT NOT NULL,
+  covers     INT8 NOT NULL, -- erasures below this log index
+  old_root   TEXT NOT NULL,
+  new_root   TEXT NOT NULL,
+  ingest_key INT8 NOT NULL, -- the key it issued; it shreds all earlier ones
+  started_ms INT8 NOT NULL,
+  noted      TEXT NOT NULL, -- the input's end offsets once the earlier keys were out of use
+  logged     INT8 NOT NULL, -- the log's size after its entry
+  waits_for  TEXT NOT NULL
+);
+CREATE INDEX rotations_open ON lethe.rotations (number) WHERE step <> 'finished';
+
+CREATE TABLE lethe.memories (
+  leaf       INT8  NOT NULL,
+  digest     UUID  NOT NULL,
+  fence      INT8  NOT NULL,
+  batch      INT8  NOT NULL,
+  serial     INT8  NOT NULL,
+  time_ms    INT8  NOT NULL,
+  ciphertext BYTEA NOT NULL,
+  PRIMARY KEY (leaf, digest, fence, batch, serial)
+);
+
+-- Subjects who were ever erased: the tombstones.
+CREATE TABLE lethe.subjects (
+  ref         BYTEA PRIMARY KEY,
+  generation  INT8  NOT NULL,
+  erased      BOOL  NOT NULL,
+  received_ms INT8  NOT NULL,
+  sent_ms     INT8  NOT NULL,
+  erasure     INT8  NOT NULL -- the latest one's log index
+);
+
+-- Command ids that were seen, as keyed digests.
+CREATE TABLE lethe.requests (
+  ref    BYTEA NOT NULL,
+  digest BYTEA NOT NULL,
+  entry  INT8  NOT NULL,
+  PRIMARY KEY (ref, digest)
+);
+
+CREATE TABLE lethe.open_erasures (
+  entry       INT8  PRIMARY KEY,
+  ref         BYTEA NOT NULL,
+  received_ms INT8  NOT NULL,
+  shredded_ms INT8  NOT NULL,
+  memories    INT8  NOT NULL,
+  place       TEXT  NOT NULL,
+  ticket      TEXT  NOT NULL
+);
+
+CREATE TABLE lethe.final_erasures (
+  entry       INT8 PRIMARY KEY,
+  final_entry INT8 NOT NULL
+);
+
+-- Subjects of whom Kafka has held something in clear. The ref of all zeroes means anyone.
+CREATE TABLE lethe.clear_subjects (
+  ref BYTEA PRIMARY KEY
+);
+
+CREATE TABLE lethe.bundles (
+  id      UUID  PRIMARY KEY,
+  entries BYTEA NOT NULL,
+  results BYTEA NOT NULL
+);
+
+CREATE TABLE lethe.log (
+  first_index INT8  PRIMARY KEY,
+  size        INT4  NOT NULL,
+  bundle      UUID  NOT NULL,
+  closes      BOOL  NOT NULL, -- the last bundle of its transaction: the log may be signed here
+  urgent      BOOL  NOT NULL, -- its transaction is anchored at once, and reported only then
+  tag         BYTEA NOT NULL  -- authenticates all of the above and the entries
+);
+
+-- Chunks that phase 1 has loaded and phase 2 has not published.
+CREATE TABLE lethe.staged (
+  id      UUID   PRIMARY KEY,
+  fence   INT8   NOT NULL,
+  batch   INT8   NOT NULL,
+  leaves  INT8[] NOT NULL,
+  bundles TEXT[] NOT NULL
+);
+
+-- Work for the sweeper: ciphertext whose key is gone, and memories with more than one version.
+CREATE TABLE lethe.shredded (
+  id     UUID   PRIMARY KEY,
+  leaves INT8[] NOT NULL
+);
+
+CREATE TABLE lethe.replaced (
+  id      UUID   PRIMARY KEY,
+  fence   INT8   NOT NULL,
+  batch   INT8   NOT NULL,
+  leaves  INT8[] NOT NULL,
+  digests TEXT[] NOT NULL
+);
