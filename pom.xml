@@ -24,6 +24,7 @@
     <module>jobs</module>
     <module>client</module>
     <module>cli</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -14,7 +14,7 @@ public sealed interface Decision {
   /**
    * An encrypted write.
    *
-   * @param replaces whether its memory has another version
+   * @param replaces whether its subject may have memories with several versions, to be swept
    */
   record Stored(
       Origin origin, Owner owner, byte[] pseudonym, String basis, MemoryRow row, boolean replaces)
@@ -54,7 +54,7 @@ public sealed interface Decision {
    * A lifecycle command, for the committer to settle.
    *
    * @param after what the operator went on with, which the database must agree with
-   * @param memories how many the subject had
+   * @param memories how many the command destroys
    */
   record Changed(Request.Change change, Lifecycle after, long memories) implements Decision {
     @Override

@@ -20,11 +20,13 @@ public final class SubjectStateCodec implements Codec<SubjectState> {
     out.writeLong(state.fence());
     out.writeLong(state.batch());
     Fields.writeLifecycle(state.lifecycle(), out);
-    out.writeLong(state.memories());
+    out.writeLong(state.digests());
+    out.writeLong(state.compactAt());
   }
 
   @Override
   public SubjectState read(DataInput in) throws IOException {
-    return new SubjectState(in.readLong(), in.readLong(), Fields.readLifecycle(in), in.readLong());
+    return new SubjectState(
+        in.readLong(), in.readLong(), Fields.readLifecycle(in), in.readLong(), in.readLong());
   }
 }

@@ -5,22 +5,21 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.SubjectKey;
 import org.jspecify.annotations.Nullable;
 
-/** A subject whom the operator has at hand. Changes reach keyed state at the next checkpoint. */
+/** A subject whom the operator has at hand. */
 final class Resident {
   final Ref ref;
   final long loadedAtNanos = System.nanoTime();
   Lifecycle lifecycle;
-  long memories;
+  Tally tally;
   @Nullable SubjectKey key;
-  boolean dirty;
 
   /** Whether some of their requests wait for a fetch, so that later ones must wait too. */
   boolean waiting;
 
-  Resident(Ref ref, Lifecycle lifecycle, long memories) {
+  Resident(Ref ref, Lifecycle lifecycle, Tally tally) {
     this.ref = ref;
     this.lifecycle = lifecycle;
-    this.memories = memories;
+    this.tally = tally;
   }
 
   void dropKey() {

@@ -11,10 +11,10 @@ import dev.lethe.store.commit.Attempts;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.subject.Memories;
 import dev.lethe.store.subject.Tombstone;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,8 +22,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.LongPrimitiveArraySerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +35,9 @@ import org.jspecify.annotations.Nullable;
  * Subjects at hand, in front of keyed state and the database. The cache is bounded and expires.
  *
  * <p>State from an earlier attempt is never trusted as it is. At a subject's first request, their
- * lifecycle is read from the database, and their digests are caught up from where the state ends.
+ * lifecycle is read from the database, and their tally is caught up from where the state ends. So
+ * state need not be written for every checkpoint: only when a lifecycle changes, a pack of digests
+ * is full, or a subject leaves the cache.
  */
 final class Residents implements AutoCloseable {
   private static final int CAPACITY = 200_000;
@@ -41,13 +46,14 @@ final class Residents implements AutoCloseable {
   private final AbstractStreamOperator<?> operator;
   private final Database db;
   private final ValueState<SubjectState> state;
-  private final Digests digests;
+  private final ListState<long[]> packs;
 
   /** Oldest first. */
   private final Map<Ref, Resident> cache = new LinkedHashMap<>();
 
-  private final List<Resident> dirty = new ArrayList<>();
   private @Nullable Map<Long, Long> published;
+  private long fence;
+  private long batch;
 
   Residents(AbstractStreamOperator<?> operator, Database db) {
     this.operator = operator;
@@ -58,7 +64,17 @@ final class Residents implements AutoCloseable {
             .getState(
                 new ValueStateDescriptor<>(
                     "subject", new CodecSerializer<>(new SubjectStateCodec())));
-    this.digests = new Digests(operator, this::isLive);
+    this.packs =
+        operator
+            .getRuntimeContext()
+            .getListState(
+                new ListStateDescriptor<>("digests", LongPrimitiveArraySerializer.INSTANCE));
+  }
+
+  /** Sets the attempt and the batch that state is written in. */
+  void enter(long currentFence, long currentBatch) {
+    fence = currentFence;
+    batch = currentBatch;
   }
 
   @Nullable Resident get(Ref ref) {
@@ -66,13 +82,13 @@ final class Residents implements AutoCloseable {
   }
 
   /** Brings subjects in, with one round of queries for all that keyed state cannot answer. */
-  void load(Set<Ref> refs, long fence) throws Exception {
+  void load(Set<Ref> refs) throws Exception {
     Map<Ref, Optional<SubjectState>> unsure = new HashMap<>();
     for (Ref ref : refs) {
       operator.setCurrentKey(ref);
       SubjectState stored = state.value();
       if (stored != null && stored.fence() == fence) {
-        cache.put(ref, new Resident(ref, stored.lifecycle(), stored.memories()));
+        cache.put(ref, new Resident(ref, stored.lifecycle(), tallyOf(stored)));
       } else {
         unsure.put(ref, Optional.ofNullable(stored));
       }
@@ -82,54 +98,43 @@ final class Residents implements AutoCloseable {
     }
   }
 
-  /** Counts a memory, and returns whether it is new to its subject. */
-  boolean count(Resident subject, long generation, UUID digest) throws Exception {
-    operator.setCurrentKey(subject.ref);
-    boolean added = digests.add(generation, digest);
-    if (added) {
-      subject.memories++;
+  /** Counts a memory. */
+  void count(Resident subject, UUID digest) throws Exception {
+    if (tally(subject, digest)) {
+      save(subject);
     }
-    touch(subject);
-    return added;
   }
 
-  /** Forgets an erased generation's key and memories. */
-  void erase(Resident subject, long generation) throws Exception {
+  /** Forgets a subject's key and memories, and returns how many those were. */
+  long erase(Resident subject) throws Exception {
     operator.setCurrentKey(subject.ref);
-    digests.discard(generation, subject.memories);
-    subject.memories = 0;
+    long memories = subject.tally.takeDistinct(packs);
+    subject.tally = new Tally();
     subject.dropKey();
+    return memories;
   }
 
-  void touch(Resident subject) {
-    if (!subject.dirty) {
-      subject.dirty = true;
-      dirty.add(subject);
-    }
+  /** Writes a subject to keyed state. */
+  void save(Resident subject) throws Exception {
+    operator.setCurrentKey(subject.ref);
+    Tally tally = subject.tally;
+    tally.store(packs);
+    state.update(
+        new SubjectState(fence, batch, subject.lifecycle, tally.stored(), tally.compactAt()));
   }
 
-  /** Writes all changes to keyed state, and lets go of subjects who are too many or too old. */
-  void save(long fence, long batch) throws Exception {
-    for (Resident subject : dirty) {
-      operator.setCurrentKey(subject.ref);
-      state.update(new SubjectState(fence, batch, subject.lifecycle, subject.memories));
-      subject.dirty = false;
-    }
-    dirty.clear();
+  /** Lets go of subjects who are too many or too old. None may be waiting. */
+  void evict() throws Exception {
     long now = System.nanoTime();
     for (Iterator<Resident> oldest = cache.values().iterator(); oldest.hasNext(); ) {
       Resident subject = oldest.next();
       if (cache.size() <= CAPACITY && now - subject.loadedAtNanos < EXPIRY.toNanos()) {
         break;
       }
+      save(subject);
       subject.dropKey();
       oldest.remove();
     }
-  }
-
-  /** Says whether it has grown well past its bound since the last {@link #save}. */
-  boolean isOverfull() {
-    return cache.size() > CAPACITY + CAPACITY / 4;
   }
 
   @Override
@@ -137,52 +142,61 @@ final class Residents implements AutoCloseable {
     cache.values().forEach(Resident::dropKey);
   }
 
+  /** Returns whether keyed state has changed, so that the subject must be saved to match it. */
+  private boolean tally(Resident subject, UUID digest) throws Exception {
+    if (!subject.tally.add(digest)) {
+      return false;
+    }
+    operator.setCurrentKey(subject.ref);
+    return subject.tally.tidy(packs);
+  }
+
   private void reload(Map<Ref, Optional<SubjectState>> unsure) throws Exception {
     if (published == null) {
       published = db.get(Attempts::published);
     }
     Map<Ref, Tombstone> tombstones = db.get(tx -> Tombstone.read(tx, unsure.keySet()));
-    List<Memories.KnownThrough> known = new ArrayList<>();
+    List<Memories.Since> gaps = new ArrayList<>();
     for (Map.Entry<Ref, Optional<SubjectState>> entry : unsure.entrySet()) {
       Ref ref = entry.getKey();
-      Resident subject = new Resident(ref, Tombstone.lifecycle(tombstones, ref), 0);
-      Owner owner = new Owner(ref, subject.lifecycle.generation());
+      Lifecycle lifecycle = Tombstone.lifecycle(tombstones, ref);
+      Owner owner = new Owner(ref, lifecycle.generation());
       SubjectState stored = entry.getValue().orElse(null);
       if (stored != null
           && stored.lifecycle().generation() == owner.generation()
           && stored.batch() < published.getOrDefault(stored.fence(), 0L)) {
-        subject.memories = stored.memories();
-        known.add(new Memories.KnownThrough(owner, stored.fence(), stored.batch()));
+        cache.put(ref, new Resident(ref, lifecycle, tallyOf(stored)));
+        gaps.add(new Memories.Since(owner, stored.fence(), stored.batch()));
       } else {
         if (stored != null) {
           operator.setCurrentKey(ref);
-          digests.reset(stored.lifecycle().generation());
-          digests.reset(owner.generation());
+          packs.clear();
+          state.clear();
         }
-        known.add(new Memories.KnownThrough(owner, 0, 0));
+        cache.put(ref, new Resident(ref, lifecycle, new Tally()));
+        gaps.add(new Memories.Since(owner, 0, 0));
       }
-      cache.put(ref, subject);
-      touch(subject);
     }
-    db.run(
-        tx ->
-            Memories.digestsAfter(
-                tx,
-                known,
-                (ref, digest) -> {
-                  Resident subject = requireNonNull(cache.get(ref));
-                  ThrowingRunnable.unchecked(
-                          () -> count(subject, subject.lifecycle.generation(), digest))
-                      .run();
-                }));
+    // Saved only afterwards, since state says that its tally is complete.
+    Set<Resident> changed = new HashSet<>();
+    db.run(tx -> Memories.digests(tx, gaps, (ref, digest) -> catchUp(ref, digest, changed)));
+    for (Resident subject : changed) {
+      save(subject);
+    }
   }
 
-  /** A restore can undo an erasure that was never anchored, after its sweep was scheduled. */
-  private boolean isLive(long generation) throws IOException {
-    Resident subject = cache.get((Ref) operator.getCurrentKey());
-    SubjectState stored = state.value();
-    Lifecycle lifecycle =
-        subject != null ? subject.lifecycle : stored == null ? null : stored.lifecycle();
-    return lifecycle != null && lifecycle.generation() == generation;
+  private void catchUp(Ref ref, UUID digest, Set<Resident> changed) {
+    Resident subject = requireNonNull(cache.get(ref));
+    ThrowingRunnable.unchecked(
+            () -> {
+              if (tally(subject, digest)) {
+                changed.add(subject);
+              }
+            })
+        .run();
+  }
+
+  private static Tally tallyOf(SubjectState stored) {
+    return new Tally(stored.digests(), stored.compactAt());
   }
 }

@@ -72,6 +72,7 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
   public void processElement(StreamRecord<Request> element) throws Exception {
     Request request = element.getValue();
     fence = request.origin().fence();
+    residents.enter(fence, batch);
     if (request instanceof Request.Rejected rejected) {
       emit(new Decision.Rejected(rejected.origin(), rejected.reason()));
       return;
@@ -94,16 +95,14 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
     waiting.add(request);
     if (waiting.size() >= MAX_WAITING || waitingBytes >= MAX_WAITING_BYTES) {
       decideWaiting();
-      if (residents.isOverfull()) {
-        residents.save(fence, batch);
-      }
+      residents.evict();
     }
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
     decideWaiting();
-    residents.save(fence, batch);
+    residents.evict();
     batch = checkpointId;
   }
 
@@ -126,7 +125,7 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
     if (waiting.isEmpty()) {
       return;
     }
-    residents.load(absent, fence);
+    residents.load(absent);
     List<Ruling> rulings = rule();
     Map<Owner, SubjectKey> keys = store.keyring().obtain(fence, ownersWithoutKey(rulings));
     for (Ruling ruling : rulings) {
@@ -135,13 +134,10 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
       if (ruling.request() instanceof Request.Write write) {
         write(write, subject, ruling.before(), keys);
       } else {
-        emit(
-            new Decision.Changed(
-                (Request.Change) ruling.request(), ruling.after(), subject.memories));
-        if (ruling.after().generation() != ruling.before().generation()) {
-          residents.erase(subject, ruling.before().generation());
-        }
-        residents.touch(subject);
+        boolean erases = ruling.after().generation() != ruling.before().generation();
+        long memories = erases ? residents.erase(subject) : 0;
+        emit(new Decision.Changed((Request.Change) ruling.request(), ruling.after(), memories));
+        residents.save(subject);
       }
     }
     waiting.clear();
@@ -204,7 +200,8 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
     }
     SubjectKey key = requireNonNull(subject.key);
     UUID digest = key.digest(write.memoryId());
-    boolean replaces = !residents.count(subject, lifecycle.generation(), digest);
+    residents.count(subject, digest);
+    boolean replaces = subject.tally.takeFoundRepeats();
     emit(Decision.Stored.encrypt(write, key, digest, fence, batch, serial++, replaces));
   }
 }

@@ -12,7 +12,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 /** Loads ciphertext by the fastest path that each database offers to an ordinary role. */
-final class BulkLoad {
+public final class BulkLoad {
   private static final String TABLE =
       "lethe.memories (leaf, digest, fence, batch, serial, time_ms, ciphertext)";
   private static final int FIELDS = 7;
@@ -26,7 +26,7 @@ final class BulkLoad {
 
   private BulkLoad() {}
 
-  static void insert(Tx tx, List<MemoryRow> rows) throws SQLException {
+  public static void insert(Tx tx, List<MemoryRow> rows) throws SQLException {
     if (rows.isEmpty()) {
       return;
     }

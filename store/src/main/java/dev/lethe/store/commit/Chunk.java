@@ -21,6 +21,7 @@ import dev.lethe.store.log.BundleRef;
 import dev.lethe.store.log.LogTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class Chunk {
   private final long fence;
   private final long batch;
   private final List<MemoryRow> rows = new ArrayList<>();
-  private final List<MemoryRow> replacing = new ArrayList<>();
+  private final Set<Long> replacing = new HashSet<>();
   private final Set<Ref> clearSubjects = new HashSet<>();
   private final Bundle.Builder entries = new Bundle.Builder();
   private final List<Decision.Changed> changes = new ArrayList<>();
@@ -84,6 +85,8 @@ public final class Chunk {
   /** Phase 1: loads everything, invisible to readers. */
   public Prepared stage(Database db) {
     List<Bundle> bundles = entries.build();
+    // In the index's order, which keeps its pages warm and a subject's rows side by side.
+    rows.sort(Comparator.comparingLong(MemoryRow::leaf));
     boolean loads = !bundles.isEmpty() || !clearSubjects.isEmpty();
     if (loads) {
       db.run(tx -> load(tx, bundles));
@@ -100,7 +103,7 @@ public final class Chunk {
     rows.add(row);
     bytes += row.ciphertext().length;
     if (stored.replaces()) {
-      replacing.add(row);
+      replacing.add(row.leaf());
     }
     entries.add(
         new Entry.Stored(
@@ -130,12 +133,11 @@ public final class Chunk {
     LogTable.insert(tx, bundles);
     if (!replacing.isEmpty()) {
       tx.update(
-          "INSERT INTO lethe.replaced (id, fence, batch, leaves, digests) VALUES (?, ?, ?, ?, ?)",
+          "INSERT INTO lethe.replaced (id, fence, batch, leaves) VALUES (?, ?, ?, ?)",
           id,
           fence,
           batch,
-          Column.int8(MemoryRow::leaf).of(replacing),
-          Column.text(MemoryRow::digest).of(replacing));
+          Column.int8().of(replacing));
     }
     ClearInput.mark(tx, clearSubjects);
   }

@@ -26,7 +26,7 @@ public final class Sweeper {
   public boolean step() {
     boolean abandoned = db.get(Sweeper::abandoned);
     boolean shredded = db.get(Sweeper::shredded);
-    boolean replaced = db.get(Sweeper::replaced);
+    boolean replaced = replaced();
     return abandoned || shredded || replaced;
   }
 
@@ -65,8 +65,8 @@ public final class Sweeper {
     int deleted =
         tx.update(
             """
-            DELETE FROM lethe.memories WHERE (leaf, digest, fence, batch, serial) IN (
-              SELECT leaf, digest, fence, batch, serial FROM lethe.memories
+            DELETE FROM lethe.memories WHERE (leaf, fence, batch, serial, digest) IN (
+              SELECT leaf, fence, batch, serial, digest FROM lethe.memories
               WHERE leaf = ANY (?::INT8[]) LIMIT ?)""",
             Column.int8().of(work.leaves().subList(0, cut)),
             ROWS_PER_TRANSACTION);
@@ -83,30 +83,50 @@ public final class Sweeper {
     return true;
   }
 
-  private static boolean replaced(Tx tx) throws SQLException {
+  private boolean replaced() {
+    record Version(long leaf, long fence, long batch, long serial) {}
     Optional<UUID> id =
-        tx.first(
-            """
+        db.get(
+            tx ->
+                tx.first(
+                    """
             SELECT r.id FROM lethe.replaced r
             JOIN lethe.attempts a ON a.fence = r.fence AND r.batch < a.published LIMIT 1""",
-            row -> row.getObject(1, UUID.class));
+                    row -> row.getObject(1, UUID.class)));
     if (id.isEmpty()) {
       return false;
     }
-    tx.update(
-        """
-        DELETE FROM lethe.memories WHERE (leaf, digest, fence, batch, serial) IN (
-          SELECT leaf, digest, fence, batch, serial FROM (
-            SELECT m.leaf, m.digest, m.fence, m.batch, m.serial, row_number() OVER (
-              PARTITION BY m.leaf, m.digest ORDER BY m.time_ms DESC, m.fence DESC, m.serial DESC) AS age
-            FROM (SELECT DISTINCT v.leaf, v.digest
-                  FROM lethe.replaced r, unnest(r.leaves, r.digests::UUID[]) AS v (leaf, digest)
-                  WHERE r.id = ?) AS v
-            JOIN lethe.memories m ON m.leaf = v.leaf AND m.digest = v.digest
-            JOIN lethe.attempts a ON a.fence = m.fence AND m.batch < a.published) AS versions
-          WHERE age > 1)""",
-        id.get());
-    tx.update("DELETE FROM lethe.replaced WHERE id = ?", id.get());
+    List<Version> old =
+        db.get(
+            tx ->
+                tx.list(
+                    """
+            SELECT leaf, fence, batch, serial FROM (
+              SELECT m.leaf, m.fence, m.batch, m.serial, row_number() OVER (
+                PARTITION BY m.leaf, m.digest
+                ORDER BY m.time_ms DESC, m.fence DESC, m.serial DESC) AS age
+              FROM lethe.replaced r JOIN lethe.memories m ON m.leaf = ANY (r.leaves)
+              JOIN lethe.attempts a ON a.fence = m.fence AND m.batch < a.published
+              WHERE r.id = ?) AS versions
+            WHERE age > 1""",
+                    row ->
+                        new Version(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+                    id.get()));
+    for (List<Version> slice : Tx.slices(old, ROWS_PER_TRANSACTION)) {
+      db.run(
+          tx ->
+              tx.updateAll(
+                  """
+          DELETE FROM lethe.memories m
+          USING unnest(?::INT8[], ?::INT8[], ?::INT8[], ?::INT8[]) AS v (leaf, fence, batch, serial)
+          WHERE m.leaf = v.leaf AND m.fence = v.fence AND m.batch = v.batch AND m.serial = v.serial""",
+                  slice,
+                  Column.int8(Version::leaf),
+                  Column.int8(Version::fence),
+                  Column.int8(Version::batch),
+                  Column.int8(Version::serial)));
+    }
+    db.run(tx -> tx.update("DELETE FROM lethe.replaced WHERE id = ?", id.get()));
     return true;
   }
 }

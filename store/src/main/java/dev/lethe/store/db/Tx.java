@@ -21,7 +21,7 @@ public final class Tx {
   private final Connection connection;
   private final Dialect dialect;
 
-  Tx(Connection connection, Dialect dialect) {
+  public Tx(Connection connection, Dialect dialect) {
     this.connection = connection;
     this.dialect = dialect;
   }

@@ -74,25 +74,25 @@ public final class Memories {
         owner.generation());
   }
 
-  /** A subject whose memories are known up to and including one batch. */
-  public record KnownThrough(Owner owner, long fence, long batch) {}
+  /** A subject's writes from one batch on. */
+  public record Since(Owner owner, long fence, long batch) {}
 
-  /** Visits the digests of the published writes that came after what is known. */
-  public static void digestsAfter(
-      Tx tx, Collection<KnownThrough> known, BiConsumer<Ref, UUID> visitor) throws SQLException {
+  /** Visits the digests of published writes. */
+  public static void digests(Tx tx, Collection<Since> gaps, BiConsumer<Ref, UUID> visitor)
+      throws SQLException {
     tx.forEach(
         """
         SELECT s.ref, m.digest
         FROM unnest(?::BYTEA[], ?::INT8[], ?::INT8[], ?::INT8[]) AS s (ref, generation, fence, batch)
         JOIN lethe.keyring k ON k.owner = s.ref AND k.generation = s.generation
-        JOIN lethe.memories m ON m.leaf = k.id AND m.fence >= s.fence
-          AND (m.fence > s.fence OR m.batch > s.batch) %s"""
+        JOIN lethe.memories m ON m.leaf = k.id AND (m.fence, m.batch) >= (s.fence, s.batch)
+        %s"""
             .formatted(PUBLISHED),
         row -> visitor.accept(Ref.of(row.getBytes(1)), row.getObject(2, UUID.class)),
-        Column.<KnownThrough>bytes(k -> k.owner.ref().bytes()).of(known),
-        Column.<KnownThrough>int8(k -> k.owner.generation()).of(known),
-        Column.int8(KnownThrough::fence).of(known),
-        Column.int8(KnownThrough::batch).of(known));
+        Column.<Since>bytes(k -> k.owner.ref().bytes()).of(gaps),
+        Column.<Since>int8(k -> k.owner.generation()).of(gaps),
+        Column.int8(Since::fence).of(gaps),
+        Column.int8(Since::batch).of(gaps));
   }
 
   private static List<Version> decryptLatest(Tx tx, SubjectKey key) throws SQLException {

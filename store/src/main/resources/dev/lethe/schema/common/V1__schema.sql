@@ -77,7 +77,7 @@ CREATE TABLE lethe.memories (
   serial     INT8  NOT NULL,
   time_ms    INT8  NOT NULL,
   ciphertext BYTEA NOT NULL,
-  PRIMARY KEY (leaf, digest, fence, batch, serial)
+  PRIMARY KEY (leaf, fence, batch, serial, digest) -- digest, so that counting needs only the index
 );
 
 -- Subjects who were ever erased: the tombstones.
@@ -142,7 +142,7 @@ CREATE TABLE lethe.staged (
   bundles TEXT[] NOT NULL
 );
 
--- Work for the sweeper: ciphertext whose key is gone, and memories with more than one version.
+-- Work for the sweeper: ciphertext whose key is gone, and subjects with replaced memories.
 CREATE TABLE lethe.shredded (
   id     UUID   PRIMARY KEY,
   leaves INT8[] NOT NULL
@@ -152,6 +152,5 @@ CREATE TABLE lethe.replaced (
   id      UUID   PRIMARY KEY,
   fence   INT8   NOT NULL,
   batch   INT8   NOT NULL,
-  leaves  INT8[] NOT NULL,
-  digests TEXT[] NOT NULL
+  leaves  INT8[] NOT NULL
 );
