@@ -25,6 +25,7 @@
     <module>client</module>
     <module>cli</module>
     <module>bench</module>
+    <module>chaos</module>
   </modules>
 
   <properties>

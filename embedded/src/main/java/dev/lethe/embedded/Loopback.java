@@ -6,21 +6,22 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 
 /** Ports on the only address that the embedded servers listen on. */
-final class Loopback {
-  static final String HOST = "127.0.0.1";
+public final class Loopback {
+  public static final String HOST = "127.0.0.1";
 
   private Loopback() {}
 
   /** Returns the port once it is seen to be free, or some free port for 0. */
-  static int freePort(int port) throws IOException {
+  public static int freePort(int port) throws IOException {
     try (ServerSocket socket = bind(port)) {
       return socket.getLocalPort();
     }
   }
 
-  static ServerSocket bind(int port) throws IOException {
+  /** Listens on the port, or on some free port for 0. */
+  public static ServerSocket bind(int port) throws IOException {
     try {
-      return new ServerSocket(port, 1, InetAddress.getAllByName(HOST)[0]);
+      return new ServerSocket(port, 0, InetAddress.getAllByName(HOST)[0]);
     } catch (BindException e) {
       throw new EmbeddedServerException(
           "cannot listen on "
