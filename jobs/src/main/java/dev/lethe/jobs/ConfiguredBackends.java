@@ -134,6 +134,8 @@ public final class ConfiguredBackends implements Backends {
             .withDriverName("org.postgresql.Driver")
             .withProperty("ApplicationName", "lethe")
             .withProperty("tcpKeepAlive", "true")
+            // Binary results from the first use. As text, every byte travels as two hex digits.
+            .withProperty("prepareThreshold", "-1")
             // A server that has vanished must not hang a task for ever. The URL can override these.
             .withProperty("socketTimeout", "120");
     options.getOptional(DATABASE_USER).ifPresent(jdbc::withUsername);

@@ -73,7 +73,7 @@ public final class EmbeddedStack implements AutoCloseable {
         LetheOptions.CONTROLLER.key(), "the operator of this embedded stack",
         LetheOptions.PARTITIONS.key(), "4",
         LetheOptions.OWN_TOPICS.key(), "true",
-        LetheOptions.ANCHOR_INTERVAL.key(), "1 s",
+        LetheOptions.ANCHOR_INTERVAL.key(), "0 s",
         LetheOptions.ROTATION_INTERVAL.key(), "5 s",
         LetheOptions.INGEST_GRACE.key(), lasting ? "1 s" : "100 ms");
   }

@@ -2,8 +2,8 @@ package dev.lethe.core.entry;
 
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.command.Result;
+import dev.lethe.core.merkle.Framing;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -15,25 +15,13 @@ import java.util.UUID;
  * @param results packed the same way
  */
 public record Bundle(UUID id, int size, byte[] entries, byte[] results) {
-  private static final int MAX_ITEM_BYTES = 0xFFFF;
-
   /** Rows stay well under CockroachDB's advised limit of one megabyte. */
   private static final int FULL_BYTES = 512 * 1024;
 
   /** Splits {@link #entries} or {@link #results}. */
   public static List<byte[]> unpack(byte[] packed) {
-    List<byte[]> items = new ArrayList<>();
-    ByteBuffer in = ByteBuffer.wrap(packed);
-    while (in.hasRemaining()) {
-      int length = in.remaining() < Short.BYTES ? -1 : Short.toUnsignedInt(in.getShort());
-      if (length < 0 || length > in.remaining()) {
-        throw new IntegrityException("a bundle of log entries is cut short");
-      }
-      byte[] item = new byte[length];
-      in.get(item);
-      items.add(item);
-    }
-    return items;
+    return Framing.read(packed, Integer.MAX_VALUE)
+        .orElseThrow(() -> new IntegrityException("a bundle of log entries is cut short"));
   }
 
   /** Collects entries and results into as many bundles as they need. */
@@ -51,14 +39,14 @@ public record Bundle(UUID id, int size, byte[] entries, byte[] results) {
     /** Adds an entry and its result, which stay in one bundle. */
     public void add(Entry entry, Result result) {
       add(entry);
-      pack(results, result.toJson());
+      Framing.write(result.toJson(), results);
     }
 
     public void add(byte[] entry) {
       if (entries.size() + results.size() >= FULL_BYTES) {
         cut();
       }
-      pack(entries, entry);
+      Framing.write(entry, entries);
       open++;
       total++;
     }
@@ -80,15 +68,6 @@ public record Bundle(UUID id, int size, byte[] entries, byte[] results) {
       entries.reset();
       results.reset();
       open = 0;
-    }
-
-    private static void pack(ByteArrayOutputStream out, byte[] item) {
-      if (item.length > MAX_ITEM_BYTES) {
-        throw new IllegalArgumentException("a log entry is over " + MAX_ITEM_BYTES + " bytes");
-      }
-      out.write(item.length >>> 8);
-      out.write(item.length);
-      out.writeBytes(item);
     }
   }
 }

@@ -51,8 +51,9 @@ final class TileReader {
   List<byte[]> entries(TileId id, HashTile leaves) {
     Stored stored = find(id);
     while (stored.versions().hasNext()) {
-      List<byte[]> entries = Bundle.read(stored.versions().next(), stored.id().width());
-      if (!entries.isEmpty()
+      List<byte[]> entries =
+          Framing.read(stored.versions().next(), stored.id().width()).orElse(List.of());
+      if (entries.size() == stored.id().width()
           && IntStream.range(0, id.width())
               .allMatch(i -> Arrays.equals(Merkle.leafHash(entries.get(i)), leaves.node(0, i)))) {
         return entries.subList(0, id.width());

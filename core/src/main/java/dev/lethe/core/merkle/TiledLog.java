@@ -96,7 +96,7 @@ public final class TiledLog {
       return tile(id.level(), id.index()).bytes(id.width());
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    bundle(id.index()).subList(0, id.width()).forEach(entry -> Bundle.write(entry, bytes));
+    bundle(id.index()).subList(0, id.width()).forEach(entry -> Framing.write(entry, bytes));
     return bytes.toByteArray();
   }
 

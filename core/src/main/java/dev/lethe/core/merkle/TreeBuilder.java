@@ -4,7 +4,6 @@ import static dev.lethe.core.merkle.TileId.ENTRIES;
 import static dev.lethe.core.merkle.TileId.FULL;
 import static dev.lethe.core.merkle.TileId.LEVELS;
 
-import dev.lethe.core.LetheException;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,11 +42,7 @@ public final class TreeBuilder {
 
   /** Adds an entry and hands over the tiles it fills. If the consumer throws, drop this builder. */
   public void append(byte[] entry, Consumer<Tile> fullTiles) {
-    if (entry.length > Tile.MAX_ENTRY_BYTES) {
-      throw new LetheException(
-          "a log entry has at most " + Tile.MAX_ENTRY_BYTES + " bytes, not " + entry.length);
-    }
-    Bundle.write(entry, bundle);
+    Framing.write(entry, bundle);
     edge.get(0).add(Merkle.leafHash(entry));
     long index = size++ / FULL;
     if (size % FULL == 0) {

@@ -152,7 +152,8 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
             .flatMap(
                 r ->
                     r instanceof Request.Change change
-                        ? RequestId.of(change).stream()
+                        ? RequestId.toLookUp(
+                            change, requireNonNull(residents.get(r.ref())).lifecycle)
                         : Stream.empty())
             .toList();
     Set<RequestId> committed =

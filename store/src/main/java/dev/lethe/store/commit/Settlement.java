@@ -47,7 +47,10 @@ final class Settlement {
     this.ledger = new Ledger(tx, changes.stream().map(Decision::ref).distinct().toList());
     this.answered =
         RequestId.read(
-            tx, changes.stream().flatMap(c -> RequestId.of(c.change()).stream()).toList());
+            tx,
+            changes.stream()
+                .flatMap(c -> RequestId.toLookUp(c.change(), ledger.lifecycle(c.ref())))
+                .toList());
   }
 
   /** Shreds keys and writes tombstones. Returns the entries that the same transaction must log. */

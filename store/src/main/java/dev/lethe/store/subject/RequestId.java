@@ -1,5 +1,6 @@
 package dev.lethe.store.subject;
 
+import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
 import dev.lethe.store.db.Column;
@@ -10,12 +11,20 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The id of a command, as its subject's keyed digest. */
 public record RequestId(Ref ref, ByteBuffer digest) {
   public static Optional<RequestId> of(Request.Change change) {
     return of(change.ref(), change.digest());
+  }
+
+  /** Returns a command's id if it could have been seen before. Most erasures are a first one. */
+  public static Stream<RequestId> toLookUp(Request.Change change, Lifecycle lifecycle) {
+    return change instanceof Request.Erase && lifecycle.equals(Lifecycle.NEW)
+        ? Stream.empty()
+        : of(change).stream();
   }
 
   static Optional<RequestId> of(Ref ref, byte @Nullable [] digest) {
