@@ -3,6 +3,7 @@ package dev.lethe.store.commit;
 import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.keyring.Rekeying;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,6 +36,7 @@ public final class Attempts {
         "INSERT INTO lethe.attempts (fence, deployment, published) VALUES (?, ?, 0)",
         fence,
         deployment);
+    Rekeying.dirtyEdge(tx);
     return fence;
   }
 

@@ -1,6 +1,7 @@
 package dev.lethe.store.keyring;
 
 import dev.lethe.core.crypto.Secret;
+import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
@@ -42,6 +43,16 @@ public final class Rekeying {
             "SELECT id * 16 FROM lethe.keyring WHERE id < ?",
             row -> row.getLong(1),
             Tree.FIRST_LEAF));
+  }
+
+  /**
+   * Makes the next rotation replace the keys above the first free place.
+   *
+   * <p>A database that lost only commits that were never anchored looks up to date. Any keys that
+   * those commits made hang from this path, in files that someone may have kept.
+   */
+  public static void dirtyEdge(Tx tx) throws SQLException {
+    Keyring.markDirty(tx, List.of(Head.read(tx).nextLeaf()));
   }
 
   /** Returns the inner keys that a rotation replaces, the top first. */
