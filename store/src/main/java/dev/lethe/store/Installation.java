@@ -42,6 +42,7 @@ public final class Installation {
     plantKeyring(store);
     announce(store);
     createTopics(store);
+    publishIngestKey(store);
   }
 
   /**
@@ -129,7 +130,8 @@ public final class Installation {
             });
   }
 
-  private static void createTopics(Store store) {
+  /** Creates the topics that are missing, and records that Lethe owns them. */
+  public static void createTopics(Store store) {
     for (String id : store.kafka().createMissingTopics(store.policy().partitions())) {
       store
           .db()
@@ -139,7 +141,6 @@ public final class Installation {
                       "INSERT INTO lethe.owned_topics (topic_id) VALUES (?) ON CONFLICT DO NOTHING",
                       id));
     }
-    publishIngestKey(store);
   }
 
   /** Tells producers the newest ingest key. Repeating it is harmless. */
