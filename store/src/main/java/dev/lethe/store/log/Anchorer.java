@@ -1,7 +1,6 @@
 package dev.lethe.store.log;
 
 import dev.lethe.core.IntegrityException;
-import dev.lethe.core.LetheException;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.note.Signer;
 import dev.lethe.store.HaltException;
@@ -39,6 +38,8 @@ public final class Anchorer {
   public long size() {
     if (stale) {
       latest = store.log().repair();
+      // Someone else may have signed it. It vouches for this database only if it is of its log.
+      latest.ifPresent(anchor -> LogTable.checkAgainst(store, anchor));
       record();
       stale = false;
     }
@@ -51,14 +52,13 @@ public final class Anchorer {
     stale = true;
     store.log().store(update.tiles());
     Checkpoint head = update.head();
-    // A predecessor that was only paused may have anchored further. It read the same database, and
-    // the next checkpoint has to be proved consistent with whatever it signed.
+    // A predecessor that was only paused may have anchored further.
     if (head != null && head.size() > anchored) {
       try {
         latest = Optional.of(store.log().anchor(latest, head, signers));
       } catch (IntegrityException e) {
         if (store.log().latest().filter(now -> now.checkpoint().size() > anchored).isPresent()) {
-          throw new LetheException("another signer anchored first", e);
+          return apply(update); // Another signer anchored first.
         }
         throw HaltException.needsRestore(
             "refused to sign a tree that does not extend the anchored one: " + e.getMessage());

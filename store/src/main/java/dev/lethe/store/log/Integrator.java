@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Appends committed entries to the Merkle tree, and decides when to have it signed. */
 public final class Integrator {
@@ -25,6 +26,7 @@ public final class Integrator {
   private final Store store;
   private final Duration interval;
   private final TreeBuilder tree;
+  private LogTable.@Nullable Row last;
   private long headSize;
   private long headAtNanos = System.nanoTime();
   private boolean atBoundary = true;
@@ -50,6 +52,7 @@ public final class Integrator {
     List<Tile> tiles = new ArrayList<>();
     for (LogTable.Row row : rows) {
       row.entries().forEach(entry -> tree.append(entry, tiles::add));
+      last = row;
       atBoundary = row.closes();
       urgent |= row.urgent();
     }
@@ -71,6 +74,10 @@ public final class Integrator {
             .db()
             .get(
                 tx -> {
+                  // After a rewind, the rows that follow would be those of another history.
+                  if (last != null) {
+                    LogTable.checkStillHolds(tx, last);
+                  }
                   long anchored = Progress.ANCHORED.read(tx);
                   boolean tooFarAhead = headSize > anchored && tree.size() - anchored > MAX_LEAD;
                   return tooFarAhead

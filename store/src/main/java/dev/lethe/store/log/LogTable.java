@@ -29,7 +29,7 @@ public final class LogTable {
   private LogTable() {}
 
   /** Committed entries whose tag has been checked. */
-  public record Row(long first, List<byte[]> entries, boolean closes, boolean urgent) {
+  public record Row(long first, List<byte[]> entries, boolean closes, boolean urgent, byte[] tag) {
     public long end() {
       return first + entries.size();
     }
@@ -147,6 +147,15 @@ public final class LogTable {
     }
   }
 
+  /** Refuses a database that no longer has a row which was read from it. */
+  static void checkStillHolds(Tx tx, Row row) throws SQLException {
+    String sql = "SELECT count(*) FROM lethe.log WHERE first_index = ? AND tag = ?";
+    if (tx.number(sql, row.first(), row.tag()) == 0) {
+      throw HaltException.needsRestore(
+          "the database has lost or changed committed log entry " + row.first());
+    }
+  }
+
   /** Says whether the anchored log has exactly these entries at these indexes. */
   public static boolean matches(Row row, TiledLog anchored) {
     if (row.end() > anchored.checkpoint().size()) {
@@ -198,7 +207,7 @@ public final class LogTable {
     if (!MessageDigest.isEqual(row.getBytes(6), tag(pepper, first, bundle, closes, urgent))) {
       throw tampered(first);
     }
-    return new Row(first, Bundle.unpack(entries), closes, urgent);
+    return new Row(first, Bundle.unpack(entries), closes, urgent, row.getBytes(6));
   }
 
   private static byte[] tag(
