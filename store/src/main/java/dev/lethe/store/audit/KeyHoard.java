@@ -11,6 +11,7 @@ import dev.lethe.store.Store;
 import dev.lethe.store.keyring.KeyRow;
 import dev.lethe.store.keyring.RootNames;
 import dev.lethe.store.keyring.Tree;
+import dev.lethe.store.vault.RootGoneException;
 import dev.lethe.store.vault.RootState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -144,7 +145,7 @@ final class KeyHoard implements AutoCloseable {
     Secret key;
     try {
       key = unwrap.get();
-    } catch (IntegrityException wrongKey) {
+    } catch (IntegrityException | RootGoneException closed) {
       return;
     }
     Owner owner = found.row().owner();

@@ -55,6 +55,8 @@ public final class Destruction {
     String root = store.db().get(Head::read).root();
     Set<String> roots = new TreeSet<>(new RootNames(pepper).in(store.vault()));
     roots.add(root);
+    // A vault's listing can lag behind a root that was just made.
+    store.db().get(Rotation::open).forEach(r -> roots.addAll(List.of(r.oldRoot(), r.newRoot())));
     List<String> reasons = new ArrayList<>(Reaper.reap(store.vault(), roots).values());
     List<Mark> clear = clearInput(store);
     ClearInput.stopServing(store, clear).ifPresent(reasons::add);

@@ -7,6 +7,7 @@ import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.subject.Pepper;
+import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
@@ -123,6 +124,10 @@ public final class Erasures {
   private Status status(long index, Instant receivedAt, long memories, @Nullable Long finalIndex) {
     long anchored = anchor.checkpoint().size();
     if (finalIndex != null && finalIndex < anchored) {
+      if (!(entry(finalIndex) instanceof Entry.Final proof && proof.erasure() == index)) {
+        throw HaltException.needsRestore(
+            "the log does not bear out that erasure " + index + " is final");
+      }
       return new Status(index, Stage.FINAL, receivedAt, memories, finalIndex, null);
     }
     String blockedBy =

@@ -40,6 +40,11 @@ final class Finals {
               .db()
               .getExclusive(
                   tx -> {
+                    Head head = Head.read(tx);
+                    // A restore is rewriting the log. A destruction, though, makes erasures final.
+                    if (!head.condition().equals(Head.DESTROYED)) {
+                      head.requireLive();
+                    }
                     List<OpenErasure> open =
                         OpenErasure.between(tx, from, covers, ERASURES_PER_TRANSACTION);
                     Set<Ref> clear =
@@ -50,7 +55,7 @@ final class Finals {
                             .toList();
                     Ledger ledger = new Ledger(tx, List.of());
                     Bundle.Builder entries = new Bundle.Builder();
-                    long first = Head.read(tx).logSize();
+                    long first = head.logSize();
                     for (OpenErasure erasure : ready) {
                       Entry entry =
                           entry(

@@ -20,7 +20,8 @@ final class Reaper {
     Map<String, String> remaining = new TreeMap<>();
     for (String root : roots) {
       RootState state = vault.state(root);
-      if (state instanceof RootState.Live) {
+      // A dying one too: a crash may have cut its destruction short.
+      if (!(state instanceof RootState.Gone)) {
         vault.destroy(root);
         state = vault.state(root);
       }
