@@ -63,10 +63,10 @@ public final class ExportReplay {
     List<KeyRow> dropped = new ArrayList<>();
     for (KeyRow row : present) {
       KeyRow successor = exported.get(row.id());
+      // After an earlier restore, a place can have been given out a second time.
       if (successor == null
-          || (Tree.isLeaf(row.id())
-              && (successor.fence() != row.fence()
-                  || !Objects.equals(successor.owner(), row.owner())))) {
+          || successor.fence() != row.fence()
+          || !Objects.equals(successor.owner(), row.owner())) {
         dropped.add(row);
       }
     }

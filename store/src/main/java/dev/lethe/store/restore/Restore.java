@@ -16,6 +16,7 @@ import dev.lethe.store.commit.Attempts;
 import dev.lethe.store.commit.Offsets;
 import dev.lethe.store.commit.Prepared;
 import dev.lethe.store.commit.Publisher;
+import dev.lethe.store.commit.Sweeper;
 import dev.lethe.store.db.Schema;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.Rotation;
@@ -28,11 +29,12 @@ import dev.lethe.store.keyring.RootNames;
 import dev.lethe.store.log.Anchorer;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.subject.Tombstone;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 
@@ -68,8 +70,10 @@ public final class Restore {
     if (store.db().get(Head::read).condition().equals(Head.DESTROYED)) {
       store.db().get(Head::read).requireLive();
     }
-    store.kafka().createMissingTopics(store.policy().partitions());
+    Installation.createTopics(store);
     Agreement agreement = compare(store, anchored);
+    // What a sound database has beyond the anchor is kept, since Kafka may no longer have it.
+    long agreed = agreement.whole() ? Anchorer.catchUp(store) : agreement.size();
     if (agreement.whole() && isCurrent(store)) {
       return Optional.empty();
     }
@@ -83,8 +87,7 @@ public final class Restore {
                   return Attempts.begin(tx, deployment);
                 });
     // Read again: a job that was still running may have anchored more before it was fenced off.
-    return Optional.of(
-        new Restore(store, fence).restore(anchored(store), agreement.size(), progress));
+    return Optional.of(new Restore(store, fence).restore(anchored(store), agreed, progress));
   }
 
   private Entry.Restored restore(TiledLog anchored, long agreed, BiConsumer<Long, Long> progress) {
@@ -135,7 +138,12 @@ public final class Restore {
 
   /** Returns how many keys of people who are not erased the exports lack. */
   private long restoreKeyring() {
-    List<Owner> dropped = new ArrayList<>();
+    // An export can put someone else's key in a shredded one's place, so those are swept first.
+    Sweeper sweeper = new Sweeper(store.db());
+    for (boolean more = true; more; ) {
+      more = sweeper.step();
+    }
+    Set<Owner> dropped = new HashSet<>();
     for (Exports.Manifest manifest : ExportReplay.missing(store)) {
       dropped.addAll(ExportReplay.apply(store, manifest));
     }
