@@ -1,0 +1,205 @@
+package dev.lethe.store.drill;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.input.InputPartition;
+import dev.lethe.core.input.Place;
+import dev.lethe.core.subject.Decision;
+import dev.lethe.core.subject.Decoder;
+import dev.lethe.core.subject.Lifecycle;
+import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.Request;
+import dev.lethe.core.subject.SubjectKey;
+import dev.lethe.store.Head;
+import dev.lethe.store.Installation;
+import dev.lethe.store.Pause;
+import dev.lethe.store.Store;
+import dev.lethe.store.commit.Attempts;
+import dev.lethe.store.commit.Chunk;
+import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.commit.Publisher;
+import dev.lethe.store.commit.Sweeper;
+import dev.lethe.store.finality.Finaliser;
+import dev.lethe.store.finality.Rotation;
+import dev.lethe.store.finality.Step;
+import dev.lethe.store.kafka.Layout;
+import dev.lethe.store.kafka.PartitionReader;
+import dev.lethe.store.log.Anchorer;
+import dev.lethe.store.log.Integrator;
+import dev.lethe.store.log.ResultRelay;
+import dev.lethe.store.subject.Tombstone;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+
+/** One attempt of the job without Flink: the same steps, taken when the test says. */
+public final class Steps {
+  private static final Duration PATIENCE = Duration.ofSeconds(40);
+
+  private final Store store;
+  private Integrator integrator;
+  private Anchorer anchorer;
+  private ResultRelay relay;
+  private Finaliser finaliser;
+  private Decoder decoder;
+  private long fence;
+  private long batch;
+  private long serial;
+
+  Steps(Store store) {
+    this.store = store;
+  }
+
+  void begin() {
+    Installation.prepare(store);
+    UUID deployment = UUID.randomUUID();
+    fence = store.db().getExclusive(tx -> Attempts.begin(tx, deployment));
+    Layout layout = store.kafka().layout();
+    Offsets.claim(store, fence, layout, layout.partitions());
+    integrator = new Integrator(store, Duration.ZERO);
+    anchorer = new Anchorer(store);
+    relay = new ResultRelay(store);
+    finaliser = new Finaliser(store);
+    decoder = store.decoder();
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public long fence() {
+    return fence;
+  }
+
+  /** Decides all unread input, and takes it through both phases. */
+  public Steps commit() {
+    List<Request> requests = unread();
+    if (requests.isEmpty()) {
+      return this;
+    }
+    Map<Ref, Lifecycle> lifecycles = new HashMap<>();
+    List<Ref> refs = requests.stream().map(Request::ref).toList();
+    Map<Ref, Tombstone> tombstones = store.db().get(tx -> Tombstone.read(tx, refs));
+    Chunk chunk = new Chunk(store.policy().topics(), fence, batch);
+    for (Request request : requests) {
+      Decision decision =
+          decide(
+              request,
+              lifecycles.getOrDefault(
+                  request.ref(), Tombstone.lifecycle(tombstones, request.ref())));
+      if (decision instanceof Decision.Changed changed) {
+        lifecycles.put(request.ref(), changed.after());
+      }
+      chunk.add(decision);
+      if (request.origin().clear()) {
+        chunk.markClear(decision.ref());
+      }
+    }
+    Publisher.publish(store, chunk.stage(store.db()), ++batch);
+    return this;
+  }
+
+  /** Signs all that is committed, and returns the anchored size. */
+  public long anchor() {
+    for (var update = integrator.step(); update.isPresent(); update = integrator.step()) {
+      anchorer.apply(update.get());
+    }
+    return anchorer.size();
+  }
+
+  /** Commits, then runs the workers until the condition holds. */
+  public void until(BooleanSupplier condition) {
+    commit();
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    for (long anchored = anchor(); !condition.getAsBoolean(); anchored = anchor()) {
+      assertThat(System.nanoTime() - deadline)
+          .as(() -> "stuck at " + store.db().get(Rotation::open))
+          .isNegative();
+      if (!finaliser.step(anchored)) {
+        Pause.sleep(Duration.ofMillis(5));
+      }
+    }
+  }
+
+  /** Runs until the newest rotation stands at a step. */
+  public void until(Step step) {
+    until(() -> store.db().get(Rotation::latest).filter(r -> r.step() == step).isPresent());
+  }
+
+  /** Runs until every erasure is final and reported, and nothing calls for another rotation. */
+  public void settle() {
+    until(
+        () ->
+            store
+                .db()
+                .get(
+                    tx ->
+                        Rotation.open(tx).isEmpty()
+                            && Head.read(tx).residue()
+                                <= Rotation.latest(tx).map(Rotation::covers).orElse(0L)));
+    relay.step(anchor());
+    for (boolean more = true; more; ) {
+      more = new Sweeper(store.db()).step();
+    }
+  }
+
+  private Decision decide(Request request, Lifecycle lifecycle) {
+    if (request instanceof Request.Rejected rejected) {
+      return new Decision.Rejected(rejected.origin(), rejected.reason());
+    }
+    if (request instanceof Request.Change change) {
+      return new Decision.Changed(change, lifecycle.after(change), 0);
+    }
+    Request.Write write = (Request.Write) request;
+    Optional<Reason> refusal = lifecycle.refusal(write);
+    if (refusal.isPresent()) {
+      return new Decision.Refused(write.origin(), write.ref(), refusal.get());
+    }
+    Owner owner = new Owner(write.ref(), lifecycle.generation());
+    try (SubjectKey key = store.keyring().obtain(fence, Set.of(owner)).get(owner)) {
+      return Decision.Stored.encrypt(
+          write,
+          key,
+          key.digest(write.memoryId()),
+          fence,
+          batch,
+          serial++,
+          write.memoryId() != null);
+    }
+  }
+
+  private List<Request> unread() {
+    Map<InputPartition, Long> next = store.db().get(Offsets::next);
+    Map<InputPartition, Long> ends = store.kafka().ends(next.keySet());
+    List<Request> requests = new ArrayList<>();
+    if (!ends.equals(next)) {
+      try (PartitionReader reader = store.kafka().reader()) {
+        next.forEach(
+            (part, from) ->
+                reader.read(
+                    part,
+                    from,
+                    ends.get(part),
+                    r ->
+                        requests.add(
+                            decoder.decode(
+                                fence,
+                                new Place(part, r.offset()),
+                                r.timestamp(),
+                                r.key() != null,
+                                r.value()))));
+      }
+    }
+    requests.sort(Comparator.comparingLong(request -> request.origin().sentAtMs()));
+    return requests;
+  }
+}
