@@ -61,6 +61,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -96,7 +97,35 @@ public final class ConfiguredBackends implements Backends {
                 "unknown option " + key + "; docs/configuration.md lists them all");
           }
         });
-    Stream.of(DATABASE_URL, LOG_LOCATION, EXPORT_LOCATION, VAULT).forEach(this::required);
+    check();
+  }
+
+  /** A task that met a wrong option would fail and be restarted for ever, so ask now. */
+  private void check() {
+    for (ConfigOption<?> option : LetheOptions.all()) {
+      try {
+        Object unused = options.get(option);
+      } catch (IllegalArgumentException e) {
+        Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+        throw new LetheException(option.key() + " has a wrong value: " + cause.getMessage(), e);
+      }
+    }
+    Stream.of(DATABASE_URL, LOG_LOCATION, EXPORT_LOCATION).forEach(this::required);
+    if (required(VAULT) == LetheOptions.VaultType.FOLDER) {
+      required(VAULT_FOLDER);
+    } else if (required(VAULT) == LetheOptions.VaultType.PKCS11) {
+      Stream.of(PKCS11_LIBRARY, PKCS11_SLOT, PKCS11_PIN_FILE).forEach(this::required);
+    }
+    if (required(LOG_LOCATION).startsWith(S3) || required(EXPORT_LOCATION).startsWith(S3)) {
+      required(LOCK_RETENTION);
+    }
+    // A call that only reads needs no private key.
+    if (!options.contains(VERIFIER_KEYS)) {
+      required(SIGNING_KEYS);
+    }
+    if (options.get(PARTITIONS) < 1) {
+      throw new LetheException(PARTITIONS.key() + " must be at least 1");
+    }
     if (!options.containsKey(KAFKA_PREFIX + "bootstrap.servers")) {
       throw new LetheException("set " + KAFKA_PREFIX + "bootstrap.servers");
     }

@@ -6,6 +6,7 @@ import dev.lethe.store.db.Dialect;
 import dev.lethe.store.objects.S3Store;
 import dev.lethe.store.vault.KmsVault;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -98,17 +99,21 @@ public final class LetheOptions {
 
   /** Returns the key of every option. */
   public static SortedSet<String> keys() {
-    SortedSet<String> keys = new TreeSet<>();
+    return new TreeSet<>(all().stream().map(ConfigOption::key).toList());
+  }
+
+  static List<ConfigOption<?>> all() {
+    List<ConfigOption<?>> all = new ArrayList<>();
     for (java.lang.reflect.Field field : LetheOptions.class.getFields()) {
       try {
         if (field.get(null) instanceof ConfigOption<?> option) {
-          keys.add(option.key());
+          all.add(option);
         }
       } catch (IllegalAccessException e) {
         throw new LinkageError("a public field is not readable", e);
       }
     }
-    return keys;
+    return all;
   }
 
   private static ConfigOption<String> text(String name) {
