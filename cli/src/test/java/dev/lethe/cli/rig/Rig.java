@@ -88,7 +88,6 @@ public final class Rig implements AutoCloseable {
     options.put("execution.checkpointing.dir", "file://" + folder.root().resolve("checkpoints"));
     options.put(
         "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
-    options.put("execution.checkpointing.num-retained", "100");
   }
 
   /** Sets one of Lethe's or Flink's options, for what starts from now on. */

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -40,6 +41,8 @@ public final class Servers {
     kafka = broker.join();
     Configuration cluster = new Configuration();
     cluster.set(CoreOptions.TMP_DIRS, root.resolve("flink").toString());
+    // So that a test can go back to a checkpoint that later ones have replaced.
+    cluster.set(CheckpointingOptions.MAX_RETAINED_CHECKPOINTS, 1000);
     cluster.set(RestOptions.ADDRESS, LOOPBACK);
     cluster.set(RestOptions.BIND_ADDRESS, LOOPBACK);
     cluster.set(JobManagerOptions.BIND_HOST, LOOPBACK);
