@@ -12,7 +12,8 @@ import picocli.CommandLine.Parameters;
 /** {@code lethe certificate}. */
 @CommandLine.Command(
     name = "certificate",
-    header = "Save the certificate of an erasure, at the stage that it has reached.")
+    header = "Save the certificate of an erasure, at the stage that it has reached.",
+    description = "Exits with 1 if an erasure is not anchored yet, and so has no certificate.")
 final class CertificateCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "INDEX",

@@ -43,7 +43,8 @@ import picocli.CommandLine;
 /** {@code lethe demo}. Every line that it prints reports a check that it has just made. */
 @CommandLine.Command(
     name = "demo",
-    header = "Remember, erase, prove and verify on a throw-away stack, explaining each step.")
+    header = "Remember, erase, prove and verify on a throw-away stack, explaining each step.",
+    description = "It needs no setup, uses loopback only, and deletes its data when it ends.")
 final class DemoCommand implements Callable<Integer> {
   private static final Subject ALICE = Subject.of("alice@example.com");
   private static final Subject BOB = Subject.of("bob@example.com");

@@ -15,6 +15,7 @@ import picocli.CommandLine.Parameters;
 @CommandLine.Command(
     name = "log",
     header = "Work with a tlog-tiles log.",
+    description = "These commands need only the log's files and its verifier key.",
     subcommands = LogCommand.Verify.class)
 final class LogCommand {
   /** {@code lethe log verify}. */

@@ -5,6 +5,7 @@ import dev.lethe.client.LetheClient;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.CommandParser;
+import dev.lethe.core.command.Limits;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
@@ -110,6 +111,10 @@ final class RunCommand implements Callable<Integer> {
 
   private CompletableFuture<Answer> send(long number, byte[] line, LetheClient client) {
     try {
+      if (line.length > Limits.JSON_BYTES) {
+        // The parser would report the length that the reader cut it to.
+        throw new Rejection(Reason.TOO_LARGE, "the line is over the limit of 1 MiB");
+      }
       Command command = CommandParser.parse(line);
       if (backfill && !(command instanceof Command.Write)) {
         Reason reason = new Reason(Decoder.WRONG_TOPIC, "type: --backfill sends only writes");

@@ -149,6 +149,8 @@ public final class EmbeddedStack implements AutoCloseable {
     // The job would do this too. Doing it here reports a database that needs a restore directly.
     try (Store store = new Store(backends)) {
       Installation.prepare(store);
+      // So that a new log has a checkpoint by the time the stack says that it is ready.
+      Anchorer.catchUp(store);
     }
     running.pop();
     // Once the job has stopped, sign what it committed within the last anchor interval.

@@ -1,0 +1,66 @@
+package dev.lethe.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Dependencies point towards core. */
+class LayoutTest {
+  private static final List<String> MODULES =
+      List.of("core", "store", "operators", "sinks", "jobs", "client", "embedded", "cli");
+  private static final JavaClasses LETHE =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.lethe");
+
+  @ParameterizedTest
+  @CsvSource({
+    "core, ''",
+    "store, core",
+    "operators, core store",
+    "sinks, core store operators",
+    "jobs, core store operators sinks",
+    "client, core",
+    "embedded, ''"
+  })
+  void aModule_usesOnlyThoseBelowIt(String module, String below) {
+    forbid(
+        module,
+        MODULES.stream()
+            .filter(other -> !other.equals(module) && !below.contains(other))
+            .map(other -> "dev.lethe." + other));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "core, org.apache.flink org.apache.kafka java.sql javax.sql org.postgresql software.amazon",
+    "store, org.apache.flink",
+    "client, org.apache.flink java.sql software.amazon"
+  })
+  void aModule_isFreeOfTheFrameworksAboveIt(String module, String packages) {
+    forbid(module, Stream.of(packages.split(" ", -1)));
+  }
+
+  @Test
+  void thePackagesOfCore_formNoCycle() {
+    slices().matching("dev.lethe.core.(*)..").should().beFreeOfCycles().check(LETHE);
+  }
+
+  private static void forbid(String module, Stream<String> packages) {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.lethe." + module + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packages.map(name -> name + "..").toArray(String[]::new))
+        .check(LETHE);
+  }
+}
