@@ -66,6 +66,10 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <finalName>${project.artifactId}</finalName>
+  </build>
+
   <profiles>
     <profile>
       <!-- What chaos/run needs beside the job's jar: the list of its own libraries. -->

@@ -1,0 +1,80 @@
+package dev.lethe.chaos.fault;
+
+import dev.lethe.chaos.proxy.HttpProxy.Health;
+import dev.lethe.chaos.proxy.HttpProxy;
+import dev.lethe.core.command.Stage;
+import dev.lethe.operators.flink.Metrics;
+import java.time.Duration;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.DoubleConsumer;
+
+/** Services that answer badly or not at all. Recovery is timed from the end of the trouble. */
+final class Outages {
+  private static final Duration STORM = Duration.ofSeconds(2);
+  private static final int INJECTIONS = 8;
+  private static final double VISIBLE_LAG_SECONDS = 1.5;
+
+  private Outages() {}
+
+  static Duration cutCommits(Scene scene) throws Exception {
+    return spoilDatabase(scene, scene.rig.database()::cutCommits, 0.5);
+  }
+
+  static Duration raiseConflicts(Scene scene) throws Exception {
+    return spoilDatabase(scene, scene.rig.database()::raiseConflicts, 0.25);
+  }
+
+  static Duration bucket(Scene scene, Health health) throws Exception {
+    HttpProxy bucket = scene.rig.bucket();
+    String trigger = List.of("PUT /locked/log/tile", "PUT /locked/log/history", "PUT /locked/log/checkpoint")
+        .get(scene.random.nextInt(3));
+    endure(scene, bucket, health, trigger, Metrics.ANCHOR_LAG_SECONDS);
+    return scene.recovery(bucket::heal);
+  }
+
+  /**
+   * The trouble starts as a rotation makes its root. Just after a root has changed, tasks need the
+   * vault to open the new top key, and ingestion would wait for it.
+   */
+  static Duration vault(Scene scene, Health health) throws Exception {
+    HttpProxy vault = scene.rig.vault();
+    endure(scene, vault, health, "TrentService.CreateKey", Metrics.OLDEST_UNFINAL_SECONDS);
+    UUID erasure = scene.catchUp();
+    return Scene.time(
+        () -> {
+          vault.heal();
+          scene.awaitStage(erasure, Stage.FINAL);
+        });
+  }
+
+  private static Duration spoilDatabase(Scene scene, DoubleConsumer setChance, double chance)
+      throws Exception {
+    long before = scene.rig.database().injected();
+    setChance.accept(chance);
+    Pause.sleep(STORM);
+    scene.whileRunning("spoilt answers", () -> scene.rig.database().injected() >= before + INJECTIONS);
+    return scene.recovery(() -> setChance.accept(0));
+  }
+
+  /** Keeps a service ill until the lag has shown in a metric, and newer input is committed. */
+  private static void endure(
+      Scene scene, HttpProxy service, Health health, String trigger, String metric)
+      throws Exception {
+    long before = service.injected();
+    service.sicken(health, trigger);
+    scene.whileRunning("a request to spoil", () -> service.injected() > before);
+    DoubleSummaryStatistics seen = new DoubleSummaryStatistics();
+    scene.whileRunning(
+        metric + " to rise",
+        () -> {
+          double lag = scene.flink.gauge(scene.job, metric);
+          if (!Double.isNaN(lag)) {
+            seen.accept(lag);
+          }
+          return lag >= seen.getMin() + VISIBLE_LAG_SECONDS;
+        });
+    scene.awaitCommitted();
+  }
+}
