@@ -1,5 +1,7 @@
 package dev.lethe.chaos.fault;
 
+import dev.lethe.store.Pause;
+
 import dev.lethe.chaos.proxy.HttpProxy.Health;
 import dev.lethe.chaos.proxy.HttpProxy;
 import dev.lethe.core.command.Stage;
