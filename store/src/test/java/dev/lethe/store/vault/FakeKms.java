@@ -17,6 +17,8 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
 import software.amazon.awssdk.services.kms.KmsClient;
 
@@ -30,6 +32,7 @@ public final class FakeKms implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final HttpServer server;
+  private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Map<String, String> failures = new HashMap<>();
   private volatile Instant now = Instant.now();
   final FakeKmsAccount account = new FakeKmsAccount(clock());
@@ -41,6 +44,8 @@ public final class FakeKms implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     server.createContext("/", this::serve);
+    // A client that is interrupted in mid-request must not hold up the others.
+    server.setExecutor(threads);
     server.start();
   }
 
@@ -94,12 +99,16 @@ public final class FakeKms implements AutoCloseable {
   @Override
   public void close() {
     server.stop(0);
+    threads.shutdown();
   }
 
-  private synchronized void serve(HttpExchange exchange) throws IOException {
+  private void serve(HttpExchange exchange) throws IOException {
+    answer(exchange, JSON.readTree(exchange.getRequestBody().readAllBytes()));
+  }
+
+  private synchronized void answer(HttpExchange exchange, JsonNode request) throws IOException {
     String operation =
         exchange.getRequestHeaders().getFirst("X-Amz-Target").replace("TrentService.", "");
-    JsonNode request = JSON.readTree(exchange.getRequestBody().readAllBytes());
     int status = 200;
     Object answer;
     try {
