@@ -16,6 +16,7 @@ final class Committer extends StoreOperator<Prepared, Long> {
   private static final long serialVersionUID = 1L;
 
   private transient List<Prepared> prepared;
+  private transient long published;
   private transient volatile long lastCommitMillis;
 
   Committer(Backends backends) {
@@ -44,7 +45,8 @@ final class Committer extends StoreOperator<Prepared, Long> {
       return;
     }
     long startNanos = System.nanoTime();
-    long logSize = Publisher.publish(store, Prepared.join(prepared), checkpointId);
+    long logSize = Publisher.publish(store, Prepared.join(prepared), published, checkpointId);
+    published = checkpointId;
     lastCommitMillis = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
     prepared.clear();
     emit(logSize);

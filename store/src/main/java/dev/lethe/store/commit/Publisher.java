@@ -36,12 +36,30 @@ public final class Publisher {
    * Publishing the same again changes nothing.
    */
   public static long publish(Store store, Prepared prepared, long batch) {
+    return publish(store, prepared, 0, batch);
+  }
+
+  /**
+   * As above, unless the database has gone back to before the attempt's last commit. Publishing
+   * would then cover up the batches that it lacks, and move the offsets past their records.
+   *
+   * @param previous the batch of that commit
+   */
+  public static long publish(Store store, Prepared prepared, long previous, long batch) {
     // A consumer follows a topic's name. Only if the id is still the same now were these records
     // read from the topic whose offsets they will move.
     Map<Lane, String> topicIds = store.kafka().layout().topicIds();
     Pepper pepper = store.pepper();
     Topics topics = store.policy().topics();
-    return store.db().getExclusive(tx -> publish(tx, pepper, topics, topicIds, prepared, batch));
+    return store
+        .db()
+        .getExclusive(
+            tx -> {
+              if (Attempts.published(tx, prepared.fence()) < previous) {
+                throw new LetheException("the database has lost a commit of this attempt");
+              }
+              return publish(tx, pepper, topics, topicIds, prepared, batch);
+            });
   }
 
   /** As above, within a transaction that holds the head. */
