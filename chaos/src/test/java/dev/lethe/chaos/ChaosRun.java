@@ -20,10 +20,10 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine;
 
 /** The entry point of chaos/run. */
 @CommandLine.Command(
@@ -46,31 +46,51 @@ public final class ChaosRun implements Callable<Integer> {
           Fault.RECREATE_TOPIC,
           Fault.CHANGE_UNSIGNED_ENTRY);
 
-  @Option(names = "--seed", paramLabel = "N", description = "The first seed. Default: a random one.")
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "The first seed. Default: a random one.")
   long firstSeed = new Random().nextInt(1_000_000);
 
   @Option(names = "--seeds", paramLabel = "N", description = "How many seeds, each on new servers.")
   int seeds = 1;
 
-  @Option(names = "--faults", paramLabel = "N", description = "Faults for each seed. Default: one of each kind.")
+  @Option(
+      names = "--faults",
+      paramLabel = "N",
+      description = "Faults for each seed. Default: one of each kind.")
   int faults;
 
-  @Option(names = "--only", paramLabel = "KIND", split = ",", description = "Any of: ${COMPLETION-CANDIDATES}.")
+  @Option(
+      names = "--only",
+      paramLabel = "KIND",
+      split = ",",
+      description = "Any of: ${COMPLETION-CANDIDATES}.")
   List<Fault> only;
 
   @Option(names = "--short", description = "Only a third of the kinds.")
   boolean brief;
 
-  @Option(names = "--without", paramLabel = "GUARD", description = "Take a guard out of the job, and pass if the checker notices: ${COMPLETION-CANDIDATES}.")
+  @Option(
+      names = "--without",
+      paramLabel = "GUARD",
+      description =
+          "Take a guard out of the job, and pass if the checker notices: ${COMPLETION-CANDIDATES}.")
   Mutation without;
 
-  @Option(names = "--cockroach", paramLabel = "PATH", description = "Use three nodes of this CockroachDB binary.")
+  @Option(
+      names = "--cockroach",
+      paramLabel = "PATH",
+      description = "Use three nodes of this CockroachDB binary.")
   Path cockroach;
 
   @Option(names = "--job-jar", required = true, hidden = true)
   Path jobJar;
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
   boolean help;
 
   @Spec CommandLine.Model.CommandSpec spec;

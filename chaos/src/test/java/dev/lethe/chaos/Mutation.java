@@ -74,6 +74,7 @@ enum Mutation {
               new InsnNode(Opcodes.LCONST_0),
               new InsnNode(Opcodes.LRETURN));
           dropThrow(jar, Publisher.class, "has lost staged data");
+          dropThrow(jar, Publisher.class, "has lost a commit");
           dropThrow(jar, Publisher.class, "is applied already");
         }
       }
@@ -94,11 +95,18 @@ enum Mutation {
   }
 
   void judge(Violations violations, Report report) {
-    List<String> found = violations.of(promise).stream().filter(v -> v.startsWith(symptom)).toList();
+    List<String> found =
+        violations.of(promise).stream().filter(v -> v.startsWith(symptom)).toList();
     if (found.isEmpty()) {
       report.fail("without " + this + ", the checker found nothing " + symptom);
     } else {
-      report.pass("without " + this + ", the checker fails '" + promise.words() + "'" + Report.excerpt(found));
+      report.pass(
+          "without "
+              + this
+              + ", the checker fails '"
+              + promise.words()
+              + "'"
+              + Report.excerpt(found));
     }
   }
 

@@ -99,7 +99,10 @@ public final class Checker {
   /** A topic that is deleted takes its unread end with it, and nothing before that. */
   private void checkEveryRecordIsLogged() {
     Map<Object, Long> lastRead = new HashMap<>();
-    replay.answers.keySet().forEach(at -> lastRead.merge(partition(at), at.place().offset(), Math::max));
+    replay
+        .answers
+        .keySet()
+        .forEach(at -> lastRead.merge(partition(at), at.place().offset(), Math::max));
     for (Sent.Spot spot : workload.sent().keySet()) {
       boolean deleted =
           !workload.isCurrent(spot)
@@ -136,7 +139,12 @@ public final class Checker {
         Replay.Erasure erasure = replay.erasures.get(result.certificate());
         violations.require(
             erasure != null
-                && erasure.sent().spot().place().position(store.policy().topics()).equals(result.position()),
+                && erasure
+                    .sent()
+                    .spot()
+                    .place()
+                    .position(store.policy().topics())
+                    .equals(result.position()),
             Promise.HONEST_CERTIFICATES,
             "a result names entry " + result.certificate() + ", which is not its erasure");
       }
@@ -150,7 +158,9 @@ public final class Checker {
               .map(versions -> versions.stream().map(Memories.Version::memory).toList());
       if (person.erased) {
         violations.require(
-            read.isEmpty(), Promise.STAYS_ERASED, "revived: " + person.subject.id() + " can be read");
+            read.isEmpty(),
+            Promise.STAYS_ERASED,
+            "revived: " + person.subject.id() + " can be read");
         return;
       }
       List<Memory> expected = person.life().memories();
@@ -175,7 +185,8 @@ public final class Checker {
           "erasure " + erasure.getKey() + " is logged, and its key is still there");
     }
     long logged = replay.people.values().stream().filter(person -> person.erased).count();
-    long marked = store.db().get(tx -> tx.number("SELECT count(*) FROM lethe.subjects WHERE erased"));
+    long marked =
+        store.db().get(tx -> tx.number("SELECT count(*) FROM lethe.subjects WHERE erased"));
     violations.require(
         logged == marked,
         Promise.ONE_TRANSACTION,

@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Searches the files that the run left: both databases with their WAL, Kafka, the bucket, Flink. */
+/**
+ * Searches the files that the run left: both databases with their WAL, Kafka, the bucket, Flink.
+ */
 final class Remains {
   private final Rig rig;
   private final Store store;

@@ -70,7 +70,9 @@ final class Replay {
     }
   }
 
-  /** Within a commit, the log gives the order of erasures and reopenings, but not that of writes. */
+  /**
+   * Within a commit, the log gives the order of erasures and reopenings, but not that of writes.
+   */
   private void close(Entry.Committed closing) {
     // A commit that moves no offset is a restore's. Its entries are copies, which reading checks.
     List<Answer> all = closing.next().isEmpty() ? List.of() : match(closing);
@@ -78,17 +80,19 @@ final class Replay {
     Map<Answer, Person.Life> destroyed = new HashMap<>();
     all.stream().filter(Replay::isChange).forEach(answer -> change(answer, destroyed));
     all.stream().filter(answer -> !isChange(answer)).forEach(this::write);
-    destroyed.forEach(
-        (answer, life) ->
-            violations.require(
-                ((Entry.Erased) answer.entry()).memories() == life.memories().size(),
-                Promise.HONEST_CERTIFICATES,
-                "erasure %d counts %d memories, and there were %d"
-                    .formatted(
-                        answer.index(),
-                        ((Entry.Erased) answer.entry()).memories(),
-                        life.memories().size())));
+    destroyed.forEach(this::count);
     all.forEach(answer -> person(answer).endCommit());
+  }
+
+  private void count(Answer answer, Person.Life life) {
+    Entry.Erased erasure = (Entry.Erased) answer.entry();
+    int held = life.memories().size();
+    // An erasure that is carried out again cannot count what its first run destroyed.
+    boolean redone = repairs.stream().anyMatch(r -> r.unsigned().contains(erasure.from()));
+    violations.require(
+        redone ? erasure.memories() <= held : erasure.memories() == held,
+        Promise.HONEST_CERTIFICATES,
+        "erasure %d counts %d memories of %d".formatted(answer.index(), erasure.memories(), held));
   }
 
   /** Pairs entries with records, and returns those of the commands that were accepted. */
@@ -101,7 +105,8 @@ final class Replay {
           Sent record = sent.get(spot);
           Answer answer = new Answer(index, entry, record);
           if (record == null) {
-            violations.add(Promise.NOTHING_LOST, "entry " + index + " is for nothing that was sent");
+            violations.add(
+                Promise.NOTHING_LOST, "entry " + index + " is for nothing that was sent");
           } else if (answers.putIfAbsent(spot, answer) != null) {
             violations.add(
                 Promise.NOTHING_LOST,

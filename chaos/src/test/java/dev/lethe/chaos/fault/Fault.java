@@ -57,7 +57,9 @@ public enum Fault {
     Duration run(Scene scene) throws Exception;
   }
 
-  /** Injects the fault at a random moment, sees the job through it, and returns the recovery time. */
+  /**
+   * Injects the fault at a random moment, sees the job through it, and returns the recovery time.
+   */
   public Duration inject(Scene scene) throws Exception {
     Pause.sleep(Duration.ofMillis(scene.random.nextInt(MAX_DELAY_MS)));
     return injection.run(scene);
@@ -67,10 +69,12 @@ public enum Fault {
   public Optional<String> obstacle(Rig rig) {
     boolean postgres = rig.databases() instanceof ReplicatedPostgres;
     Optional<String> noPostgres = unless(postgres, "it is written for PostgreSQL");
-    Optional<String> noDisk = unless(rig.checkpointDisk().canFill(), "this user may not mount a tmpfs");
+    Optional<String> noDisk =
+        unless(rig.checkpointDisk().canFill(), "this user may not mount a tmpfs");
     return switch (this) {
       case KILL_COCKROACH_NODE -> unless(!postgres, "no binary was given with --cockroach");
-      case KILL_PRIMARY, CHANGE_UNSIGNED_ENTRY, CHANGE_SIGNED_ENTRY, REORDER_LOG, OLD_DATABASE -> noPostgres;
+      case KILL_PRIMARY, CHANGE_UNSIGNED_ENTRY, CHANGE_SIGNED_ENTRY, REORDER_LOG, OLD_DATABASE ->
+          noPostgres;
       case DATABASE_DISK_FULL -> noPostgres.or(() -> noDisk);
       case CHECKPOINT_DISK_FULL -> noDisk;
       case CLOCK_JUMP -> unless(WallClock.library().isPresent(), "libfaketime is not installed");

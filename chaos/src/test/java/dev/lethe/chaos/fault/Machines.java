@@ -70,6 +70,9 @@ final class Machines {
         () ->
             scene.store.db().get(tx -> LogTable.entry(tx, pepper, Head.read(tx).logSize() - 1))
                     instanceof Entry.Committed commit
-                && Duration.between(Instant.now().plus(offset), Instant.parse(commit.at())).abs().toMinutes() == 0);
+                && Duration.between(Instant.now().plus(offset), Instant.parse(commit.at()))
+                        .abs()
+                        .toMinutes()
+                    == 0);
   }
 }

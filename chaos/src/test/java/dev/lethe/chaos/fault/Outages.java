@@ -1,11 +1,10 @@
 package dev.lethe.chaos.fault;
 
-import dev.lethe.store.Pause;
-
-import dev.lethe.chaos.proxy.HttpProxy.Health;
 import dev.lethe.chaos.proxy.HttpProxy;
+import dev.lethe.chaos.proxy.HttpProxy.Health;
 import dev.lethe.core.command.Stage;
 import dev.lethe.operators.flink.Metrics;
+import dev.lethe.store.Pause;
 import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -30,8 +29,9 @@ final class Outages {
 
   static Duration bucket(Scene scene, Health health) throws Exception {
     HttpProxy bucket = scene.rig.bucket();
-    String trigger = List.of("PUT /locked/log/tile", "PUT /locked/log/history", "PUT /locked/log/checkpoint")
-        .get(scene.random.nextInt(3));
+    String trigger =
+        List.of("PUT /locked/log/tile", "PUT /locked/log/history", "PUT /locked/log/checkpoint")
+            .get(scene.random.nextInt(3));
     endure(scene, bucket, health, trigger, Metrics.ANCHOR_LAG_SECONDS);
     return scene.recovery(bucket::heal);
   }
@@ -56,7 +56,8 @@ final class Outages {
     long before = scene.rig.database().injected();
     setChance.accept(chance);
     Pause.sleep(STORM);
-    scene.whileRunning("spoilt answers", () -> scene.rig.database().injected() >= before + INJECTIONS);
+    scene.whileRunning(
+        "spoilt answers", () -> scene.rig.database().injected() >= before + INJECTIONS);
     return scene.recovery(() -> setChance.accept(0));
   }
 

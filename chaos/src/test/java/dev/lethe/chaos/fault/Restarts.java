@@ -27,7 +27,8 @@ final class Restarts {
     return scene.recovery(
         () ->
             scene.submit(
-                Optional.of(scene.flink.savepoint(scene.job, scene.rig.flink().savepoints(), true))));
+                Optional.of(
+                    scene.flink.savepoint(scene.job, scene.rig.flink().savepoints(), true))));
   }
 
   private static Duration restart(Scene scene, Callable<Optional<Path>> state) throws Exception {

@@ -77,7 +77,8 @@ public final class Scene implements AutoCloseable {
                 .db()
                 .get(
                     tx ->
-                        Head.read(tx).residue() <= Rotation.latest(tx).map(Rotation::covers).orElse(0L)
+                        Head.read(tx).residue()
+                                <= Rotation.latest(tx).map(Rotation::covers).orElse(0L)
                             && Rotation.open(tx).isEmpty()
                             && Progress.ANCHORED.read(tx) == Head.read(tx).logSize()
                             && Progress.REPORTED.read(tx) == Head.read(tx).logSize()));
@@ -139,7 +140,8 @@ public final class Scene implements AutoCloseable {
         "the input to be committed",
         () -> {
           Map<InputPartition, Offsets.Cursor> cursors = store.db().get(Offsets::read);
-          return ends.entrySet().stream().allMatch(end -> covers(cursors.get(end.getKey()), end.getValue()));
+          return ends.entrySet().stream()
+              .allMatch(end -> covers(cursors.get(end.getKey()), end.getValue()));
         });
   }
 

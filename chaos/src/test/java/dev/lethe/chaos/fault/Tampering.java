@@ -1,10 +1,14 @@
 package dev.lethe.chaos.fault;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.lethe.chaos.check.Repair;
 import dev.lethe.chaos.workload.Script;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Subject;
+import dev.lethe.core.input.Place;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
@@ -15,13 +19,14 @@ import dev.lethe.store.db.Database;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.restore.Restore;
 import dev.lethe.store.subject.Memories;
+import dev.lethe.store.subject.OpenErasure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.stream.Collectors;
 
 /** Someone with the database's password. Recovery is timed from the start of the repair. */
 final class Tampering {
@@ -66,11 +71,20 @@ final class Tampering {
     List<Subject> keepers = List.of(Script.keeper(0), Script.keeper(1));
     List<Long> leaves = new ArrayList<>();
     for (Subject keeper : keepers) {
-      scene.whileRunning("a memory to swap", () -> Memories.recallUnchecked(scene.store, keeper).orElseThrow().stream().anyMatch(v -> v.memory().id() == null));
+      scene.whileRunning(
+          "a memory to swap",
+          () ->
+              Memories.recallUnchecked(scene.store, keeper).orElseThrow().stream()
+                  .anyMatch(v -> v.memory().id() == null));
       byte[] ref = scene.store.pepper().identify(keeper).ref().bytes();
-      leaves.add(scene.store.db().get(tx -> tx.number("SELECT id FROM lethe.keyring WHERE owner = ?", (Object) ref)));
+      leaves.add(
+          scene
+              .store
+              .db()
+              .get(tx -> tx.number("SELECT id FROM lethe.keyring WHERE owner = ?", (Object) ref)));
     }
-    String swap = "UPDATE lethe.memories SET leaf = ?::INT8 + ? - leaf WHERE leaf IN (?, ?) AND (fence, batch) < (?, ?)";
+    String swap =
+        "UPDATE lethe.memories SET leaf = ?::INT8 + ? - leaf WHERE leaf IN (?, ?) AND (fence, batch) < (?, ?)";
     long fence = scene.head().fence();
     long batch = scene.store.db().get(Attempts::published).get(fence);
     Object[] arguments = {leaves.get(0), leaves.get(1), leaves.get(0), leaves.get(1), fence, batch};
@@ -104,7 +118,8 @@ final class Tampering {
     db.run(
         tx -> {
           for (String table : tables) {
-            tx.update("TRUNCATE lethe.%1$s; INSERT INTO lethe.%1$s TABLE backup.%1$s".formatted(table));
+            tx.update(
+                "TRUNCATE lethe.%1$s; INSERT INTO lethe.%1$s TABLE backup.%1$s".formatted(table));
           }
         });
     scene.rig.followDatabase();
@@ -151,12 +166,23 @@ final class Tampering {
 
   private static Duration restore(Scene scene, long backedUp) throws Exception {
     long reported = scene.store.db().get(Progress.REPORTED::read);
+    long anchored = anchored(scene);
+    Set<Place> unsigned =
+        scene
+            .store
+            .db()
+            .get(tx -> OpenErasure.between(tx, anchored, Long.MAX_VALUE, Integer.MAX_VALUE))
+            .stream()
+            .map(OpenErasure::place)
+            .collect(Collectors.toSet());
     return scene.recovery(
         () -> {
           try (Store store = new Store(scene.rig.backends())) {
-            assertThat(Restore.run(store, (done, total) -> {})).as("a restore's report").isPresent();
+            assertThat(Restore.run(store, (done, total) -> {}))
+                .as("a restore's report")
+                .isPresent();
           }
-          scene.repairs.add(new Repair(backedUp, reported, scene.head().logSize()));
+          scene.repairs.add(new Repair(backedUp, reported, unsigned, scene.head().logSize()));
           scene.submit(Optional.empty());
         });
   }

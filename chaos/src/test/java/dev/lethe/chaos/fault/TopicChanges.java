@@ -33,7 +33,8 @@ final class TopicChanges {
                 () -> {
                   kafka.createMissingTopics(Rig.PARTITIONS);
                   return admin.listTopics().listings().get().stream()
-                      .anyMatch(t -> t.name().equals(topic) && !oldIds.contains(t.topicId().toString()));
+                      .anyMatch(
+                          t -> t.name().equals(topic) && !oldIds.contains(t.topicId().toString()));
                 });
           }
           scene.workload.resume(kafka.layout());
@@ -48,7 +49,10 @@ final class TopicChanges {
     return scene.recovery(
         () -> {
           try (Admin admin = Admin.create(scene.store.backends().kafka())) {
-            admin.createPartitions(Map.of(topic, NewPartitions.increaseTo((int) count + 1))).all().get();
+            admin
+                .createPartitions(Map.of(topic, NewPartitions.increaseTo((int) count + 1)))
+                .all()
+                .get();
           }
           Wait.until("the new partition", () -> kafka.layout().partitions().size() > before.size());
           scene.workload.pause();

@@ -1,5 +1,8 @@
 package dev.lethe.chaos.fuzz;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lethe.chaos.rig.Child;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,8 +12,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Jazzer brings native code for few platforms, and ends its JVM, so each run gets its own. */
 @Tag("outside")

@@ -1,5 +1,9 @@
 package dev.lethe.chaos.fuzz;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;
@@ -42,10 +46,6 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 /**
  * A parser under Jazzer. It may refuse an input with its own exception and no other, and what it
@@ -141,7 +141,18 @@ public final class Target {
     }
     String now = Entries.now();
     Entry erasure =
-        new Entry.Erased(identity.ref(), now, now, now, "ccpa", 1, null, List.of(), 1, new byte[1], Place.parse("commands/0/0"));
+        new Entry.Erased(
+            identity.ref(),
+            now,
+            now,
+            now,
+            "ccpa",
+            1,
+            null,
+            List.of(),
+            1,
+            new byte[1],
+            Place.parse("commands/0/0"));
     Entry last = new Entry.Final(0, now, 1, "root", Entry.Final.INPUT_DESTROYED, List.of());
     Map<String, byte[]> files = new TreeMap<>();
     Checkpoint head = grow(List.of(Entries.encode(erasure), Entries.encode(last)), files);
@@ -169,7 +180,8 @@ public final class Target {
     List<byte[]> samples = new ArrayList<>();
     files.forEach(
         (path, file) ->
-            samples.add(ByteBuffer.allocate(1 + file.length).put((byte) samples.size()).put(file).array()));
+            samples.add(
+                ByteBuffer.allocate(1 + file.length).put((byte) samples.size()).put(file).array()));
     return new Setup(
         samples,
         input -> {

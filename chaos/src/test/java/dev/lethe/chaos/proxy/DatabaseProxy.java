@@ -1,5 +1,7 @@
 package dev.lethe.chaos.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -8,7 +10,6 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.Random;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads the server's side of PostgreSQL's wire protocol, without TLS, and spoils some answers. */
 public final class DatabaseProxy extends Proxy {

@@ -1,5 +1,8 @@
 package dev.lethe.chaos.proxy;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.embedded.Loopback;
 import dev.lethe.store.Pause;
 import java.io.IOException;
@@ -10,8 +13,6 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Stands before S3 or KMS. It changes no byte of a request, so signatures stay good. */
 public final class HttpProxy extends Proxy {
@@ -57,8 +58,7 @@ public final class HttpProxy extends Proxy {
    *
    * @param observer sees each request as far as it has come, again whenever it grows
    */
-  public HttpProxy(Throttle throttle, long seed, Consumer<String> observer)
-      throws IOException {
+  public HttpProxy(Throttle throttle, long seed, Consumer<String> observer) throws IOException {
     this.throttle = throttle;
     this.observer = observer;
     random = new Random(seed);

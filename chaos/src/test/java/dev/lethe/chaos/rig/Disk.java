@@ -1,11 +1,12 @@
 package dev.lethe.chaos.rig;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
 
 /** A folder that is a small tmpfs of its own where this user may mount one. Only that is filled. */
 public final class Disk implements AutoCloseable {
@@ -14,7 +15,8 @@ public final class Disk implements AutoCloseable {
 
   Disk(Path dir) throws IOException {
     this.dir = Files.createDirectories(dir);
-    mounted = Child.succeeds("sh", "-c", "mount -t tmpfs -o size=256m lethe \"$0\"", dir.toString());
+    mounted =
+        Child.succeeds("sh", "-c", "mount -t tmpfs -o size=256m lethe \"$0\"", dir.toString());
   }
 
   public Path dir() {

@@ -73,7 +73,8 @@ public final class FlinkCluster implements AutoCloseable {
     this.checkpoints = checkpoints;
     savepoints = dir.resolve("savepoints");
     Path scratch = Files.createDirectories(dir.resolveSibling("flink-scratch"));
-    Files.copy(jobJar, Files.createDirectory(scratch.resolve("flink-web-upload")).resolve("job.jar"));
+    Files.copy(
+        jobJar, Files.createDirectory(scratch.resolve("flink-web-upload")).resolve("job.jar"));
     rest = new FlinkRest(Loopback.freePort(0));
 
     Map<String, Object> all = new TreeMap<>(options);

@@ -1,8 +1,11 @@
 package dev.lethe.chaos.rig;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.chaos.proxy.DatabaseProxy;
-import dev.lethe.chaos.proxy.HttpProxy.Throttle;
 import dev.lethe.chaos.proxy.HttpProxy;
+import dev.lethe.chaos.proxy.HttpProxy.Throttle;
 import dev.lethe.core.note.LocalSigner;
 import dev.lethe.embedded.Loopback;
 import dev.lethe.jobs.ConfiguredBackends;
@@ -33,8 +36,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.util.IOUtils;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** One installation, on servers of its own. The job reaches each service through a proxy. */
 public final class Rig implements AutoCloseable {
@@ -42,7 +43,11 @@ public final class Rig implements AutoCloseable {
 
   private static final String ORIGIN = "chaos.lethe.test/log";
   private static final Pattern CHECKPOINT =
-      Pattern.compile(Pattern.quote(ORIGIN) + "\n\\d+\n\\S{44}\n\n[^\n]{4}" + Pattern.quote(ORIGIN) + " \\S+\n");
+      Pattern.compile(
+          Pattern.quote(ORIGIN)
+              + "\n\\d+\n\\S{44}\n\n[^\n]{4}"
+              + Pattern.quote(ORIGIN)
+              + " \\S+\n");
   private static final Duration KMS_WAIT = Duration.ofDays(KmsVault.Settings.DEFAULT_WAITING_DAYS);
 
   private final Path dir;
@@ -208,7 +213,8 @@ public final class Rig implements AutoCloseable {
     kms.advance(Duration.between(kms.clock().instant(), Instant.EPOCH));
     ScheduledExecutorService weeks = Executors.newSingleThreadScheduledExecutor();
     started.push(weeks::shutdownNow);
-    Future<?> unused = weeks.scheduleWithFixedDelay(() -> kms.advance(KMS_WAIT), 1, 1, TimeUnit.SECONDS);
+    Future<?> unused =
+        weeks.scheduleWithFixedDelay(() -> kms.advance(KMS_WAIT), 1, 1, TimeUnit.SECONDS);
     vault = own(new HttpProxy(Throttle.KMS, seed, request -> {}));
     vault.redirect(kms.endpoint().getPort());
     options.put("lethe.aws.kms-endpoint", vault.endpoint());

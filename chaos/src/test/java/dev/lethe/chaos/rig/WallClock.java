@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The time of day as Flink's processes see it, through libfaketime. No other process is touched. */
+/**
+ * The time of day as Flink's processes see it, through libfaketime. No other process is touched.
+ */
 public final class WallClock {
   private final Path offset;
 

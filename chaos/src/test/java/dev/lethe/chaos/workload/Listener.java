@@ -80,7 +80,9 @@ public final class Listener implements AutoCloseable {
         ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
         records.records(topics.keys()).forEach(record -> adopt(IngestKey.parse(record.value())));
         List<Result> batch = new ArrayList<>();
-        records.records(topics.results()).forEach(record -> batch.add(Result.parse(record.value())));
+        records
+            .records(topics.results())
+            .forEach(record -> batch.add(Result.parse(record.value())));
         List<Result> finals = batch.stream().filter(r -> r.stage() == Stage.FINAL).toList();
         if (!finals.isEmpty()) {
           List<String> roots = roots();

@@ -1,5 +1,7 @@
 package dev.lethe.chaos.workload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.CommandWriter;
 import dev.lethe.core.command.Memory;
@@ -10,7 +12,6 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Draws commands from a seed. People join, are busy for a while, and are rarely heard of again. */
 public final class Script {
@@ -27,10 +28,7 @@ public final class Script {
    * @param value gives its bytes
    */
   record Line(
-      Subject subject,
-      Lane lane,
-      Optional<Command> command,
-      Function<Sealer, byte[]> value) {}
+      Subject subject, Lane lane, Optional<Command> command, Function<Sealer, byte[]> value) {}
 
   private final Random random;
   private int count;
@@ -51,7 +49,8 @@ public final class Script {
     boolean sealed = person % 3 != 0 || random.nextBoolean();
     int roll = random.nextInt(100);
     if (roll < 7) {
-      return line(sometimesNamed(Command.erase(subject).withBasis("gdpr-17")), Lane.COMMANDS, sealed);
+      return line(
+          sometimesNamed(Command.erase(subject).withBasis("gdpr-17")), Lane.COMMANDS, sealed);
     } else if (roll < 15) {
       return line(sometimesNamed(Command.reopen(subject)), Lane.COMMANDS, sealed);
     } else if (roll < 18) {

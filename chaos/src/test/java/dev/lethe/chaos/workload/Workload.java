@@ -53,7 +53,8 @@ public final class Workload implements AutoCloseable {
     this.listener = listener;
     this.backends = backends;
     this.topics = backends.policy().topics();
-    Future<?> unused = timer.scheduleWithFixedDelay(this::tick, 0, PERIOD_MS, TimeUnit.MILLISECONDS);
+    Future<?> unused =
+        timer.scheduleWithFixedDelay(this::tick, 0, PERIOD_MS, TimeUnit.MILLISECONDS);
   }
 
   /** Starts or goes on, with the topics as they are now. */
