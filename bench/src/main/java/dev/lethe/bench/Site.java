@@ -114,10 +114,14 @@ final class Site implements AutoCloseable {
     lab.flink.submit(LetheJob.NAME, env -> LetheJob.build(env, store.backends()));
   }
 
-  /** Waits until all that Kafka holds is committed and anchored. */
-  void awaitAnchored() throws Exception {
+  void awaitCommitted() throws Exception {
     long end = sum(store.kafka().ends(store.kafka().layout().partitions()));
     lab.await(() -> sum(store.db().get(Offsets::next)) >= end);
+  }
+
+  /** Waits until all that Kafka holds is committed and anchored. */
+  void awaitAnchored() throws Exception {
+    awaitCommitted();
     long size = store.db().get(Head::read).logSize();
     lab.await(() -> store.db().get(Progress.ANCHORED::read) >= size);
   }
