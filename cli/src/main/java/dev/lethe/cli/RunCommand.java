@@ -162,7 +162,13 @@ final class RunCommand implements Callable<Integer> {
                     String.format(Locale.ROOT, ", %,d %s", count.getValue(), count.getKey().wire()))
             .collect(Collectors.joining());
     Output.note(
-        String.format(Locale.ROOT, "%,d command%s answered in %.1f s%s", total, total == 1 ? "" : "s", seconds, outcomes));
+        String.format(
+            Locale.ROOT,
+            "%,d command%s answered in %.1f s%s",
+            total,
+            total == 1 ? "" : "s",
+            seconds,
+            outcomes));
   }
 
   private static void startDaemon(Runnable work) {
