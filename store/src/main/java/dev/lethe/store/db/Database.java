@@ -119,10 +119,13 @@ public final class Database implements AutoCloseable {
     inTransaction = true;
     boolean committed = false;
     try {
-      tx.execute(
-          exclusive
-              ? "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; " + tx.dialect().lockHead()
-              : tx.dialect().snapshot());
+      if (exclusive) {
+        // Sent apart: the driver has a batch parsed before it runs, and that can fix the snapshot.
+        tx.execute("SET TRANSACTION ISOLATION LEVEL SERIALIZABLE");
+        tx.execute(tx.dialect().lockHead());
+      } else {
+        tx.execute(tx.dialect().snapshot());
+      }
       T result = work.run(tx);
       tx.connection().commit();
       committed = true;
