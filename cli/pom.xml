@@ -53,6 +53,13 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-test-utils</artifactId>
       <scope>test</scope>

@@ -16,6 +16,11 @@ record Child(Process process, Path out, Path err) implements AutoCloseable {
 
   /** Starts a call whose output and temporary files go under {@code scratch}. */
   static Child start(Path scratch, Object... arguments) throws IOException {
+    return logging("error", scratch, arguments);
+  }
+
+  /** As {@link #start}, with every library logging at the given level. */
+  static Child logging(String level, Path scratch, Object... arguments) throws IOException {
     List<String> command = new ArrayList<>();
     Collections.addAll(
         command,
@@ -25,6 +30,7 @@ record Child(Process process, Path out, Path err) implements AutoCloseable {
         "-XX:+UseSerialGC",
         "--add-opens=java.base/java.util=ALL-UNNAMED",
         "-Djava.io.tmpdir=" + scratch,
+        "-Dorg.slf4j.simpleLogger.defaultLogLevel=" + level,
         "-cp",
         System.getProperty("java.class.path"),
         Lethe.class.getName());

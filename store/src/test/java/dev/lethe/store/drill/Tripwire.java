@@ -80,10 +80,11 @@ public final class Tripwire {
     if (!(target instanceof Connection connection)) {
       return fault != Fault.COMMIT_UNANSWERED && CHANGES.contains(method);
     }
-    if (!method.equals("commit")) {
-      return false;
-    }
-    // Only a transaction that has written has an id.
+    return method.equals("commit") && hasWritten(connection);
+  }
+
+  /** Says whether the open transaction has changed anything. Only then does it have an id. */
+  public static boolean hasWritten(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery("SELECT pg_current_xact_id_if_assigned()")) {
       return row.next() && row.getString(1) != null;

@@ -33,6 +33,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -222,6 +223,8 @@ class RestoreTest {
     populate();
     site.erase("person-0");
     job.settle();
+    // Away from the ingest key, whose path the next rotation replaces anyway.
+    takePlaces(1);
     String backup = site.backup();
     site.write("newcomer", "newcomer's");
     job.commit();
@@ -235,13 +238,7 @@ class RestoreTest {
     assertThat(Restore.run(site.store(), (done, of) -> {}).isPresent()).isEqualTo(behindTheAnchor);
     job = site.start();
     // Others come first this time, so that the erasure's own path misses the lost key's place.
-    job.store()
-        .keyring()
-        .obtain(
-            job.fence(),
-            LongStream.rangeClosed(1, CROWD)
-                .mapToObj(i -> new Owner(new Ref(i, 0, 0, 0), 0))
-                .collect(Collectors.toSet()));
+    takePlaces(2);
     job.settle();
     site.erase("newcomer");
     job.settle();
@@ -426,6 +423,14 @@ class RestoreTest {
     job = site.start();
     IntStream.range(0, CROWD).forEach(i -> site.write("person-" + i, "text " + i));
     job.settle();
+  }
+
+  private void takePlaces(long group) {
+    Set<Owner> owners =
+        LongStream.range(0, CROWD)
+            .mapToObj(i -> new Owner(new Ref(group, i, 0, 0), 0))
+            .collect(Collectors.toSet());
+    job.store().keyring().obtain(job.fence(), owners);
   }
 
   /** Returns lacked, recovered, erased, lost and keysLost. */
