@@ -25,7 +25,9 @@ launch() {
   [ -t 2 ] && terminal=true
   # Java decodes arguments and file names by the locale, and ids are not all ASCII.
   case "${LC_ALL:-${LC_CTYPE:-${LANG:-C}}}" in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
-  # shellcheck disable=SC2086 # The variable holds several options.
-  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:+UseParallelGC -Dlethe.terminal=$terminal \
+  # Sizes that spare the start its full collections. Memory is taken only as it is used.
+  gc='-XX:+UseParallelGC -XX:MetaspaceSize=256m -XX:InitialRAMPercentage=6'
+  # shellcheck disable=SC2086 # The variables hold several options.
+  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" $gc -Dlethe.terminal=$terminal \
     ${LETHE_JAVA_OPTS:-} -jar "$jar" "$@"
 }

@@ -38,6 +38,9 @@ final class Target {
 
   Session openOrCreate(Level level) {
     if (data != null && config == null) {
+      if (!new DataFolder(data).exists()) {
+        Output.note("Setting up a new, empty installation in " + data);
+      }
       return Session.embedded(new DataFolder(data), level, certificates);
     }
     if (config != null && data == null) {
