@@ -19,6 +19,7 @@ class LayoutTest {
   private static final JavaClasses LETHE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages("dev.lethe");
 
   @ParameterizedTest
