@@ -162,6 +162,8 @@ public final class ChaosRun implements Callable<Integer> {
       scene.drain();
     } catch (Exception | AssertionError e) {
       fail(doing, e);
+      System.out.println(
+          "  The job did not come to rest, so whatever it had not done yet counts against it.");
     }
   }
 

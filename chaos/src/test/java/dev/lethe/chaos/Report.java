@@ -53,7 +53,10 @@ final class Report {
 
   void summarise() {
     String row = "%-22s %5s %8s %8s%n";
-    System.out.printf("%n" + row, "fault", "count", "median", "worst");
+    System.out.println();
+    if (!recoveries.isEmpty()) {
+      System.out.printf(row, "fault", "count", "median", "worst");
+    }
     recoveries.forEach(
         (fault, times) -> {
           Collections.sort(times);
@@ -61,9 +64,11 @@ final class Report {
           Duration median = times.get((count - 1) / 2).plus(times.get(count / 2)).dividedBy(2);
           System.out.printf(row, fault, count, seconds(median), seconds(times.get(count - 1)));
         });
+    if (!recoveries.isEmpty()) {
+      System.out.printf(
+          row, "all", recoveries.values().stream().mapToInt(List::size).sum(), "", "");
+    }
     notRun.forEach((fault, why) -> System.out.printf("%-22s not run: %s%n", fault, why));
-    int faults = recoveries.values().stream().mapToInt(List::size).sum();
-    System.out.printf("%nThe job recovered from %d faults.%n", faults);
     System.out.printf("%d passed, %d failed%n", passed, failed);
   }
 

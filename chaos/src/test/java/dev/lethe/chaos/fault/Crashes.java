@@ -53,8 +53,8 @@ final class Crashes {
             () -> {
               scene.rig.databases().failOver();
               scene.rig.followDatabase();
-              scene.rig.databases().mend();
             });
+    scene.rig.databases().mend();
     scene.awaitStage(erasure, Stage.ANCHORED);
     return took;
   }

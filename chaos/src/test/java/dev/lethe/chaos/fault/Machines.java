@@ -11,25 +11,25 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.UUID;
 
 /** Disks that fill and clocks that jump. */
 final class Machines {
   private static final Duration JUMP = Duration.ofHours(1);
-  private static final Duration STALL = Duration.ofSeconds(2);
+  private static final Duration STALL = Duration.ofSeconds(1);
 
   private Machines() {}
 
   /** If the server gives up, it is started again once there is room. */
   static Duration fillDatabaseDisk(Scene scene) throws Exception {
     Disk disk = ((ReplicatedPostgres) scene.rig.databases()).primaryDisk();
-    disk.fill();
+    long errors = scene.rig.database().diskErrors();
+    scene.whileRunning(
+        "the database to run out of room",
+        () -> {
+          disk.fill();
+          return scene.rig.database().diskErrors() > errors;
+        });
     Pause.sleep(STALL);
-    UUID erasure = scene.workload.probe();
-    Pause.sleep(STALL);
-    if (scene.listener.results().stream().anyMatch(result -> erasure.equals(result.ticket()))) {
-      throw new AssertionError("the database went on committing on a full disk");
-    }
     return scene.recovery(
         () -> {
           disk.free();

@@ -126,7 +126,7 @@ public final class Target {
   private static Setup notes() {
     Signer signer = LocalSigner.generate(ORIGIN);
     Checkpoint genuine = new Checkpoint(ORIGIN, LOG_SIZE, Merkle.emptyRoot());
-    String note = genuine.sign(List.of(signer, LocalSigner.generate("witness")));
+    String note = genuine.sign(List.of(signer, LocalSigner.generate(ORIGIN)));
     return new Setup(
         List.of(note.getBytes(UTF_8)),
         input ->

@@ -9,16 +9,22 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 
 /** Reads the server's side of PostgreSQL's wire protocol, without TLS, and spoils some answers. */
 public final class DatabaseProxy extends Proxy {
   private static final int COMMAND_COMPLETE = 'C';
   private static final int ERROR = 'E';
+  private static final int NOTICE = 'N';
   private static final Pattern WRITE = Pattern.compile("(INSERT|UPDATE|DELETE|COPY) .*");
   private static final byte[] CONFLICT =
       "SERROR\0C40001\0Mcould not serialize access (injected)\0\0".getBytes(UTF_8);
 
+  /** A full disk, or the crash of another of the server's processes that it leads to. */
+  private static final Pattern DISK_FULL = Pattern.compile("\0C(53100|57P02)\0");
+
+  private final AtomicLong diskErrors = new AtomicLong();
   private final Random random;
   private volatile double cutChance;
   private volatile double conflictChance;
@@ -38,6 +44,11 @@ public final class DatabaseProxy extends Proxy {
     conflictChance = chance;
   }
 
+  /** Returns how often the server itself has told a client of a full disk. */
+  public long diskErrors() {
+    return diskErrors.get();
+  }
+
   @Override
   void forwardAnswers(Socket client, Socket upstream) throws IOException {
     DataInputStream in = new DataInputStream(new BufferedInputStream(upstream.getInputStream()));
@@ -45,6 +56,9 @@ public final class DatabaseProxy extends Proxy {
     boolean wrote = false;
     for (int type = in.read(); type >= 0; type = in.read()) {
       byte[] body = in.readNBytes(in.readInt() - Integer.BYTES);
+      if ((type == ERROR || type == NOTICE) && DISK_FULL.matcher(new String(body, UTF_8)).find()) {
+        diskErrors.incrementAndGet();
+      }
       String tag = type == COMMAND_COMPLETE ? new String(body, UTF_8).trim() : "";
       if (WRITE.matcher(tag).matches()) {
         wrote = true;

@@ -20,6 +20,7 @@ public final class Child implements AutoCloseable {
 
   private final ProcessBuilder builder;
   private Process process;
+  private boolean closed;
 
   Child(Path log, List<String> command, Map<String, String> environment) throws IOException {
     builder =
@@ -40,6 +41,8 @@ public final class Child implements AutoCloseable {
         "-Xmx768m",
         "-XX:TieredStopAtLevel=1",
         "-XX:+UseSerialGC",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
         "-XX:MetaspaceSize=256m",
         "--add-opens=java.base/java.util=ALL-UNNAMED",
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
@@ -68,8 +71,8 @@ public final class Child implements AutoCloseable {
   }
 
   /** Starts it again if it has ended. */
-  public void revive() throws IOException {
-    if (!process.isAlive()) {
+  public synchronized void revive() throws IOException {
+    if (!closed && !process.isAlive()) {
       process = builder.start();
     }
   }
@@ -83,7 +86,8 @@ public final class Child implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    closed = true;
     kill();
   }
 

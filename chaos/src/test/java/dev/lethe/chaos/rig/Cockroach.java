@@ -69,11 +69,7 @@ final class Cockroach implements Databases {
   }
 
   @Override
-  public void failOver() throws Exception {
-    // A new cluster starts with one copy of each range, and must have three before it loses one.
-    String lacking =
-        "SELECT count(*) FROM crdb_internal.ranges_no_leases WHERE array_length(replicas, 1) < 3";
-    Wait.until("three replicas of every range", () -> selectsZero(port(), lacking));
+  public void failOver() {
     nodes.get(used).kill();
     used = (used + 1) % NODES;
   }
@@ -90,32 +86,25 @@ final class Cockroach implements Databases {
       initialised = true;
     }
     for (int port : ports) {
-      Wait.until("the node on port " + port, () -> answers(port));
+      Wait.until("three replicas of every range", () -> isReplicated(port));
     }
   }
 
   @Override
   public void close() {
-    nodes.forEach(Child::kill);
+    nodes.forEach(Child::close);
   }
 
-  private boolean answers(int port) {
-    try {
-      return selectsZero(port, "SELECT 0");
-    } catch (SQLException notYet) {
-      return false;
-    }
-  }
-
-  private boolean selectsZero(int port, String sql) throws SQLException {
-    // Since 26.1, crdb_internal has to be asked for.
-    String url =
-        "jdbc:postgresql://%s/%s?sslmode=disable&options=-c%%20allow_unsafe_internals=true"
-            .formatted(address(port), name());
+  /** A new cluster starts with one copy of each range, and needs three before it loses a node. */
+  private boolean isReplicated(int port) {
+    String url = "jdbc:postgresql://%s/%s?sslmode=disable".formatted(address(port), name());
+    String sql = "SELECT count(*) FROM [SHOW CLUSTER RANGES] WHERE array_length(replicas, 1) < 3";
     try (Connection connection = DriverManager.getConnection(url, user(), password());
         Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(sql)) {
       return row.next() && row.getLong(1) == 0;
+    } catch (SQLException notUpYet) {
+      return false;
     }
   }
 

@@ -134,8 +134,8 @@ public final class FlinkCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    jobManager.kill();
-    taskManagers.values().forEach(Child::kill);
+    taskManagers.values().forEach(Child::close);
+    jobManager.close();
   }
 
   private static Child start(

@@ -35,6 +35,7 @@ public final class ReplicatedPostgres implements Databases {
   private Disk standbyDisk;
   private Postgres primary;
   private Postgres standby;
+  private boolean closed;
 
   ReplicatedPostgres(Disk first, Disk second) {
     primaryDisk = first;
@@ -66,9 +67,9 @@ public final class ReplicatedPostgres implements Databases {
     return primary.password();
   }
 
-  /** The promoted server commits nothing until {@link #mend} has given it a standby. */
+  /** The promoted server gets a standby of its own at once, or it could commit nothing. */
   @Override
-  public void failOver() throws SQLException {
+  public void failOver() throws Exception {
     kill(primary);
     primary = standby;
     standby = null;
@@ -80,14 +81,15 @@ public final class ReplicatedPostgres implements Databases {
         throw new SQLException("the standby was not promoted");
       }
     }
+    mend();
   }
 
   @Override
-  public void mend() throws Exception {
-    if (ProcessHandle.of(primary.pid()).isEmpty()) {
-      primary.close();
-      primary = Postgres.start(home(primaryDisk), primary.port(), SETTINGS);
+  public synchronized void mend() throws Exception {
+    if (closed) {
+      throw new IllegalStateException("the run has ended");
     }
+    Wait.until("the primary", this::revivePrimary);
     if (standby == null) {
       copyPrimary(home(standbyDisk));
       Map<String, String> settings = new HashMap<>(SETTINGS);
@@ -100,8 +102,22 @@ public final class ReplicatedPostgres implements Databases {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    closed = true;
     Stream.of(primary, standby).filter(Objects::nonNull).forEach(ReplicatedPostgres::kill);
+  }
+
+  /** A server in crash recovery may yet give up, so only a connection shows that it is back. */
+  private boolean revivePrimary() {
+    if (ProcessHandle.of(primary.pid()).isEmpty()) {
+      primary.close();
+      primary = Postgres.start(home(primaryDisk), primary.port(), SETTINGS);
+    }
+    try (Connection unused = connect()) {
+      return true;
+    } catch (SQLException recovering) {
+      return false;
+    }
   }
 
   /** Does what pg_basebackup does, which the bundled binaries lack. The WAL is streamed. */
