@@ -1,8 +1,11 @@
 package dev.lethe.store.commit;
 
+import dev.lethe.store.Head;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.subject.Memories;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +18,20 @@ import java.util.UUID;
 public final class Sweeper {
   private static final int ROWS_PER_TRANSACTION = 2000;
   private static final int LEAVES_PER_PASS = 500;
+
+  /** A queued piece of work. */
+  private record Work(UUID id, List<Long> leaves) {
+    static Optional<Work> first(Tx tx, String sql) throws SQLException {
+      return tx.first(sql, row -> new Work(row.getObject(1, UUID.class), Tx.longs(row, 2)));
+    }
+  }
+
+  /** Names one row of the memories. */
+  private record Version(long leaf, long fence, long batch, long serial) {
+    static Version read(ResultSet row) throws SQLException {
+      return new Version(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4));
+    }
+  }
 
   private final Database db;
 
@@ -31,48 +48,62 @@ public final class Sweeper {
   }
 
   private static boolean abandoned(Tx tx) throws SQLException {
-    Optional<UUID> id =
+    record Staged(UUID id, long fence, long batch, List<Long> leaves, Object bundles) {}
+    Staged chunk =
         tx.first(
-            "SELECT s.id FROM lethe.staged s, lethe.head h WHERE s.fence < h.fence LIMIT 1",
-            row -> row.getObject(1, UUID.class));
-    if (id.isEmpty()) {
+                "SELECT id, fence, batch, leaves, bundles FROM lethe.staged WHERE fence < ? LIMIT 1",
+                r ->
+                    new Staged(
+                        r.getObject(1, UUID.class),
+                        r.getLong(2),
+                        r.getLong(3),
+                        Tx.longs(r, 4),
+                        r.getArray(5).getArray()),
+                Head.read(tx).fence())
+            .orElse(null);
+    if (chunk == null) {
       return false;
     }
     tx.update(
-        """
-        DELETE FROM lethe.memories m USING lethe.staged s
-        WHERE s.id = ? AND m.leaf = ANY (s.leaves) AND m.fence = s.fence AND m.batch = s.batch""",
-        id.get());
-    tx.update(
-        "DELETE FROM lethe.bundles b USING lethe.staged s WHERE s.id = ? AND b.id = ANY (s.bundles::UUID[])",
-        id.get());
-    tx.update("DELETE FROM lethe.replaced WHERE id = ?", id.get());
-    tx.update("DELETE FROM lethe.staged WHERE id = ?", id.get());
+        "DELETE FROM lethe.memories WHERE leaf = ANY (?::INT8[]) AND fence = ? AND batch = ?",
+        Column.int8().of(chunk.leaves()),
+        chunk.fence(),
+        chunk.batch());
+    tx.update("DELETE FROM lethe.bundles WHERE id = ANY (?::UUID[])", chunk.bundles());
+    tx.update("DELETE FROM lethe.replaced WHERE id = ?", chunk.id());
+    tx.update("DELETE FROM lethe.staged WHERE id = ?", chunk.id());
     return true;
   }
 
   private static boolean shredded(Tx tx) throws SQLException {
-    record Work(UUID id, List<Long> leaves) {}
-    Work work =
-        tx.first(
-                "SELECT id, leaves FROM lethe.shredded LIMIT 1",
-                row -> new Work(row.getObject(1, UUID.class), Tx.longs(row, 2)))
-            .orElse(null);
+    Work work = Work.first(tx, "SELECT id, leaves FROM lethe.shredded LIMIT 1").orElse(null);
     if (work == null) {
       return false;
     }
     int cut = Math.min(LEAVES_PER_PASS, work.leaves().size());
-    int deleted =
-        tx.update(
-            """
-            DELETE FROM lethe.memories WHERE (leaf, fence, batch, serial, digest) IN (
-              SELECT leaf, fence, batch, serial, digest FROM lethe.memories
-              WHERE leaf = ANY (?::INT8[]) LIMIT ?)""",
-            Column.int8().of(work.leaves().subList(0, cut)),
-            ROWS_PER_TRANSACTION);
-    if (deleted == ROWS_PER_TRANSACTION) {
+    Object leaves = Column.int8().of(work.leaves().subList(0, cut));
+    Version bound =
+        tx.first(
+                """
+                SELECT leaf, fence, batch, serial FROM lethe.memories WHERE leaf = ANY (?::INT8[])
+                ORDER BY leaf, fence, batch, serial LIMIT 1 OFFSET ?""",
+                Version::read,
+                leaves,
+                ROWS_PER_TRANSACTION)
+            .orElse(null);
+    if (bound != null) {
+      tx.update(
+          """
+          DELETE FROM lethe.memories
+          WHERE leaf = ANY (?::INT8[]) AND (leaf, fence, batch, serial) <= (?, ?, ?, ?)""",
+          leaves,
+          bound.leaf(),
+          bound.fence(),
+          bound.batch(),
+          bound.serial());
       return true;
     }
+    tx.update("DELETE FROM lethe.memories WHERE leaf = ANY (?::INT8[])", leaves);
     List<Long> rest = work.leaves().subList(cut, work.leaves().size());
     if (rest.isEmpty()) {
       tx.update("DELETE FROM lethe.shredded WHERE id = ?", work.id());
@@ -84,49 +115,35 @@ public final class Sweeper {
   }
 
   private boolean replaced() {
-    record Version(long leaf, long fence, long batch, long serial) {}
-    Optional<UUID> id =
-        db.get(
-            tx ->
-                tx.first(
-                    """
-            SELECT r.id FROM lethe.replaced r
-            JOIN lethe.attempts a ON a.fence = r.fence AND r.batch < a.published LIMIT 1""",
-                    row -> row.getObject(1, UUID.class)));
-    if (id.isEmpty()) {
+    String due = "SELECT id, leaves FROM lethe.replaced m WHERE " + Memories.PUBLISHED + " LIMIT 1";
+    Work work = db.get(tx -> Work.first(tx, due)).orElse(null);
+    if (work == null) {
       return false;
     }
     List<Version> old =
         db.get(
             tx ->
-                tx.list(
+                tx.listAll(
                     """
             SELECT leaf, fence, batch, serial FROM (
-              SELECT m.leaf, m.fence, m.batch, m.serial, row_number() OVER (
-                PARTITION BY m.leaf, m.digest
-                ORDER BY m.time_ms DESC, m.fence DESC, m.serial DESC) AS age
-              FROM lethe.replaced r JOIN lethe.memories m ON m.leaf = ANY (r.leaves)
-              JOIN lethe.attempts a ON a.fence = m.fence AND m.batch < a.published
-              WHERE r.id = ?) AS versions
-            WHERE age > 1""",
-                    row ->
-                        new Version(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)),
-                    id.get()));
+              SELECT leaf, fence, batch, serial, row_number() OVER (
+                PARTITION BY leaf, digest ORDER BY time_ms DESC, fence DESC, serial DESC) AS age
+              FROM lethe.memories m WHERE leaf = ANY (?::INT8[]) AND %s) AS versions
+            WHERE age > 1"""
+                        .formatted(Memories.PUBLISHED),
+                    Version::read,
+                    work.leaves(),
+                    Column.int8()));
     for (List<Version> slice : Tx.slices(old, ROWS_PER_TRANSACTION)) {
       db.run(
           tx ->
-              tx.updateAll(
-                  """
-          DELETE FROM lethe.memories m
-          USING unnest(?::INT8[], ?::INT8[], ?::INT8[], ?::INT8[]) AS v (leaf, fence, batch, serial)
-          WHERE m.leaf = v.leaf AND m.fence = v.fence AND m.batch = v.batch AND m.serial = v.serial""",
-                  slice,
-                  Column.int8(Version::leaf),
-                  Column.int8(Version::fence),
-                  Column.int8(Version::batch),
-                  Column.int8(Version::serial)));
+              tx.updateEach(
+                  "DELETE FROM lethe.memories WHERE leaf = ? AND fence = ? AND batch = ? AND serial = ?",
+                  slice.stream()
+                      .map(v -> new Object[] {v.leaf(), v.fence(), v.batch(), v.serial()})
+                      .toList()));
     }
-    db.run(tx -> tx.update("DELETE FROM lethe.replaced WHERE id = ?", id.get()));
+    db.run(tx -> tx.update("DELETE FROM lethe.replaced WHERE id = ?", work.id()));
     return true;
   }
 }

@@ -28,7 +28,8 @@ public enum Dialect {
       return List.of(timeout);
     }
     // Every query here is a lookup by key. Tables can grow a thousandfold between two runs of
-    // ANALYZE, and a plan chosen while they were empty would scan them.
+    // ANALYZE, and a plan chosen while they were empty would scan them. For the same reason, no
+    // frequent statement leaves the planner a join of a batch with a large table.
     return List.of(
         timeout,
         "SET enable_seqscan = off",

@@ -51,6 +51,16 @@ public final class Tx {
     }
   }
 
+  /** Runs a statement once for each list of arguments, without waiting for each answer. */
+  public void updateEach(String sql, List<Object[]> argumentLists) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (Object[] arguments : argumentLists) {
+        bind(statement, arguments).addBatch();
+      }
+      statement.executeBatch();
+    }
+  }
+
   /** Streams the rows of a query. */
   public void forEach(String sql, Visitor visitor, Object... arguments) throws SQLException {
     try (PreparedStatement statement = prepare(sql, arguments)) {
@@ -132,7 +142,11 @@ public final class Tx {
   }
 
   private PreparedStatement prepare(String sql, Object... arguments) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
+    return bind(connection.prepareStatement(sql), arguments);
+  }
+
+  private static PreparedStatement bind(PreparedStatement statement, Object[] arguments)
+      throws SQLException {
     for (int i = 0; i < arguments.length; i++) {
       statement.setObject(i + 1, arguments[i]);
     }

@@ -13,8 +13,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,48 +108,41 @@ public record KeyRow(long id, @Nullable Owner owner, long fence, byte[] wrapped)
   }
 
   static List<KeyRow> ownedBy(Tx tx, Collection<Owner> owners) throws SQLException {
-    return tx.listAll(
-        """
-        SELECT %s FROM unnest(?::BYTEA[], ?::INT8[]) AS o (ref, generation)
-        JOIN lethe.keyring k ON k.owner = o.ref AND k.generation = o.generation"""
-            .formatted(COLUMNS),
-        KeyRow::read,
-        owners,
-        Column.bytes(owner -> owner.ref().bytes()),
-        Column.int8(Owner::generation));
+    Set<Owner> wanted = new HashSet<>(owners);
+    List<KeyRow> rows =
+        tx.listAll(
+            "SELECT " + COLUMNS + " FROM lethe.keyring k WHERE k.owner = ANY (?::BYTEA[])",
+            KeyRow::read,
+            owners.stream().map(Owner::ref).distinct().toList(),
+            Column.bytes(Ref::bytes));
+    rows.removeIf(row -> !wanted.contains(row.owner));
+    return rows;
   }
 
   static List<KeyRow> childrenOf(Tx tx, Collection<Long> nodes) throws SQLException {
-    return tx.listAll(
-        """
-        SELECT %s FROM unnest(?::INT8[]) AS n (id)
-        JOIN lethe.keyring k ON k.id BETWEEN n.id * 16 AND n.id * 16 + 15"""
-            .formatted(COLUMNS),
-        KeyRow::read,
-        nodes,
-        Column.int8());
+    return withIds(tx, nodes.stream().flatMap(node -> Tree.children(node).boxed()).toList());
   }
 
   static void insert(Tx tx, Collection<KeyRow> rows) throws SQLException {
+    write(tx, rows, "");
+  }
+
+  /** Replaces the wrapped bytes of rows that exist. */
+  static void rewrap(Tx tx, Collection<KeyRow> rows) throws SQLException {
+    write(tx, rows, " ON CONFLICT (id) DO UPDATE SET wrapped = excluded.wrapped");
+  }
+
+  private static void write(Tx tx, Collection<KeyRow> rows, String onConflict) throws SQLException {
     tx.updateAll(
         """
         INSERT INTO lethe.keyring (id, owner, generation, fence, wrapped)
-        SELECT * FROM unnest(?::INT8[], ?::BYTEA[], ?::INT8[], ?::INT8[], ?::BYTEA[])""",
+        SELECT * FROM unnest(?::INT8[], ?::BYTEA[], ?::INT8[], ?::INT8[], ?::BYTEA[])"""
+            + onConflict,
         rows,
         Column.int8(KeyRow::id),
         Column.bytes(row -> row.owner == null ? null : row.owner.ref().bytes()),
         Column.int8(row -> row.owner == null ? 0 : row.owner.generation()),
         Column.int8(KeyRow::fence),
-        Column.bytes(KeyRow::wrapped));
-  }
-
-  static void rewrap(Tx tx, Collection<KeyRow> rows) throws SQLException {
-    tx.updateAll(
-        """
-        UPDATE lethe.keyring k SET wrapped = n.wrapped
-        FROM unnest(?::INT8[], ?::BYTEA[]) AS n (id, wrapped) WHERE k.id = n.id""",
-        rows,
-        Column.int8(KeyRow::id),
         Column.bytes(KeyRow::wrapped));
   }
 

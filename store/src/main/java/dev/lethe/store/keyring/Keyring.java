@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 
 /** Fetches, creates and shreds the leaves of the key tree, in batches. Not thread-safe. */
 public final class Keyring implements AutoCloseable {
@@ -124,16 +125,20 @@ public final class Keyring implements AutoCloseable {
 
   /** Removes every key of each ref whose generation is below the given one. */
   public static void shredBelow(Tx tx, Collection<Owner> floors) throws SQLException {
-    retire(
-        tx,
-        tx.listAll(
-            """
-            DELETE FROM lethe.keyring k USING unnest(?::BYTEA[], ?::INT8[]) AS e (ref, generation)
-            WHERE k.owner = e.ref AND k.generation < e.generation RETURNING k.id""",
-            row -> row.getLong(1),
-            floors,
-            Column.bytes(floor -> floor.ref().bytes()),
-            Column.int8(Owner::generation)));
+    // Nearly all erasures of one attempt go on to the same generation, so there are few groups.
+    Map<Long, List<Owner>> groups =
+        floors.stream().collect(Collectors.groupingBy(Owner::generation));
+    List<Long> leaves = new ArrayList<>();
+    for (Map.Entry<Long, List<Owner>> group : groups.entrySet()) {
+      leaves.addAll(
+          tx.listAll(
+              "DELETE FROM lethe.keyring WHERE owner = ANY (?::BYTEA[]) AND generation < ? RETURNING id",
+              row -> row.getLong(1),
+              group.getValue(),
+              Column.bytes(floor -> floor.ref().bytes()),
+              all -> group.getKey()));
+    }
+    retire(tx, leaves);
   }
 
   /** Queues removed leaves for the next rotation, and their ciphertext for the sweeper. */

@@ -3,6 +3,7 @@ package dev.lethe.store.keyring;
 import java.util.Collection;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.LongStream;
 
 /**
  * The keyring's shape: a 16-way tree in heap order, with all leaves eight levels below the top.
@@ -18,6 +19,10 @@ public final class Tree {
 
   public static long parent(long id) {
     return id >> FANOUT_BITS;
+  }
+
+  static LongStream children(long id) {
+    return LongStream.range(id << FANOUT_BITS, (id + 1) << FANOUT_BITS);
   }
 
   public static boolean isLeaf(long id) {

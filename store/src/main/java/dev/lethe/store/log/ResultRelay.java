@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,9 +79,13 @@ public final class ResultRelay {
     return tx.list(
         """
         SELECT l.first_index + l.size, l.urgent, b.results
-        FROM lethe.log l JOIN lethe.bundles b ON b.id = l.bundle
+        FROM lethe.log l LEFT JOIN lethe.bundles b ON b.id = l.bundle
         WHERE l.first_index >= ? AND l.first_index < ? ORDER BY l.first_index LIMIT ?""",
-        row -> new Outbox(row.getLong(1), row.getBoolean(2), row.getBytes(3)),
+        row ->
+            new Outbox(
+                row.getLong(1),
+                row.getBoolean(2),
+                Objects.requireNonNullElse(row.getBytes(3), new byte[0])),
         reported,
         until,
         BUNDLES_PER_STEP);

@@ -24,8 +24,9 @@ import java.util.function.BiConsumer;
 
 /** Reads memories. Every read goes to the database for the key, so none outlives an erasure. */
 public final class Memories {
-  private static final String PUBLISHED =
-      "JOIN lethe.attempts a ON a.fence = m.fence AND m.batch < a.published";
+  /** The condition that a row {@code m} of the memories is visible. */
+  public static final String PUBLISHED =
+      "m.batch < (SELECT a.published FROM lethe.attempts a WHERE a.fence = m.fence)";
 
   private Memories() {}
 
@@ -67,8 +68,8 @@ public final class Memories {
   public static long count(Tx tx, Owner owner) throws SQLException {
     return tx.number(
         """
-        SELECT count(DISTINCT m.digest) FROM lethe.keyring k
-        JOIN lethe.memories m ON m.leaf = k.id %s WHERE k.owner = ? AND k.generation = ?"""
+        SELECT count(DISTINCT m.digest) FROM lethe.memories m
+        WHERE m.leaf = (SELECT id FROM lethe.keyring WHERE owner = ? AND generation = ?) AND %s"""
             .formatted(PUBLISHED),
         owner.ref().bytes(),
         owner.generation());
@@ -80,13 +81,16 @@ public final class Memories {
   /** Visits the digests of published writes. */
   public static void digests(Tx tx, Collection<Since> gaps, BiConsumer<Ref, UUID> visitor)
       throws SQLException {
+    // OFFSET 0 keeps each subquery a lookup for one subject, whatever the statistics say.
     tx.forEach(
         """
         SELECT s.ref, m.digest
         FROM unnest(?::BYTEA[], ?::INT8[], ?::INT8[], ?::INT8[]) AS s (ref, generation, fence, batch)
-        JOIN lethe.keyring k ON k.owner = s.ref AND k.generation = s.generation
-        JOIN lethe.memories m ON m.leaf = k.id AND (m.fence, m.batch) >= (s.fence, s.batch)
-        %s"""
+        CROSS JOIN LATERAL (
+          SELECT id FROM lethe.keyring WHERE owner = s.ref AND generation = s.generation OFFSET 0) AS k
+        CROSS JOIN LATERAL (
+          SELECT m.digest FROM lethe.memories m
+          WHERE m.leaf = k.id AND (m.fence, m.batch) >= (s.fence, s.batch) AND %s OFFSET 0) AS m"""
             .formatted(PUBLISHED),
         row -> visitor.accept(Ref.of(row.getBytes(1)), row.getObject(2, UUID.class)),
         Column.<Since>bytes(k -> k.owner.ref().bytes()).of(gaps),
@@ -100,7 +104,7 @@ public final class Memories {
     tx.forEach(
         """
         SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext
-        FROM lethe.memories m %s WHERE m.leaf = ?"""
+        FROM lethe.memories m WHERE m.leaf = ? AND %s"""
             .formatted(PUBLISHED),
         r -> {
           MemoryRow row =

@@ -31,20 +31,17 @@ public record RequestId(Ref ref, ByteBuffer digest) {
     return Optional.ofNullable(digest).map(bytes -> new RequestId(ref, ByteBuffer.wrap(bytes)));
   }
 
-  /** Returns, for those that were committed, the log index of the entry that answered them. */
+  /** Returns all committed ids of these ids' subjects, each with the entry that answered it. */
   public static Map<RequestId, Long> read(Tx tx, Collection<RequestId> ids) throws SQLException {
     Map<RequestId, Long> found = new HashMap<>();
     tx.listAll(
-            """
-            SELECT r.ref, r.digest, r.entry FROM unnest(?::BYTEA[], ?::BYTEA[]) AS q (ref, digest)
-            JOIN lethe.requests r ON r.ref = q.ref AND r.digest = q.digest""",
+            "SELECT ref, digest, entry FROM lethe.requests WHERE ref = ANY (?::BYTEA[])",
             row ->
                 Map.entry(
                     new RequestId(Ref.of(row.getBytes(1)), ByteBuffer.wrap(row.getBytes(2))),
                     row.getLong(3)),
-            ids,
-            Column.bytes(id -> id.ref.bytes()),
-            Column.bytes(RequestId::bytes))
+            ids.stream().map(RequestId::ref).distinct().toList(),
+            Column.bytes(Ref::bytes))
         .forEach(pair -> found.put(pair.getKey(), pair.getValue()));
     return found;
   }
