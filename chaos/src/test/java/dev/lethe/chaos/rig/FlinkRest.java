@@ -3,6 +3,7 @@ package dev.lethe.chaos.rig;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.embedded.Loopback;
+import dev.lethe.store.Pause;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -17,6 +18,7 @@ import java.util.Optional;
 /** The calls to Flink's REST API that an operator would make. */
 public final class FlinkRest {
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int SAVEPOINT_TRIES = 5;
 
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -38,8 +40,21 @@ public final class FlinkRest {
     Wait.until("the job to be cancelled", () -> state(job).equals("CANCELED"));
   }
 
-  /** Takes a savepoint, and with {@code stop} ends the job there. */
+  /** Takes a savepoint, and with {@code stop} ends the job there. A restart may spoil a try. */
   public Path savepoint(String job, Path dir, boolean stop) throws Exception {
+    for (int tries = 1; ; tries++) {
+      try {
+        return trySavepoint(job, dir, stop);
+      } catch (IOException e) {
+        if (tries == SAVEPOINT_TRIES) {
+          throw e;
+        }
+        Pause.sleep(Duration.ofSeconds(2));
+      }
+    }
+  }
+
+  private Path trySavepoint(String job, Path dir, boolean stop) throws Exception {
     String base = "/jobs/" + job;
     JsonNode started =
         stop

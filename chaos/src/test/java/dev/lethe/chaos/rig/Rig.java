@@ -12,14 +12,11 @@ import dev.lethe.jobs.ConfiguredBackends;
 import dev.lethe.store.Backends;
 import dev.lethe.store.objects.SeaweedFs;
 import dev.lethe.store.vault.FakeKms;
-import dev.lethe.store.vault.KmsVault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -29,10 +26,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.util.IOUtils;
@@ -48,7 +41,6 @@ public final class Rig implements AutoCloseable {
               + "\n\\d+\n\\S{44}\n\n[^\n]{4}"
               + Pattern.quote(ORIGIN)
               + " \\S+\n");
-  private static final Duration KMS_WAIT = Duration.ofDays(KmsVault.Settings.DEFAULT_WAITING_DAYS);
 
   private final Path dir;
   private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
@@ -209,16 +201,13 @@ public final class Rig implements AutoCloseable {
 
   private void startVault(long seed, Map<String, String> direct) throws IOException {
     FakeKms kms = own(new FakeKms());
-    // A week passes each second. From 1970, that dates no key in the future for 49 minutes.
-    kms.advance(Duration.between(kms.clock().instant(), Instant.EPOCH));
-    ScheduledExecutorService weeks = Executors.newSingleThreadScheduledExecutor();
-    started.push(weeks::shutdownNow);
-    Future<?> unused =
-        weeks.scheduleWithFixedDelay(() -> kms.advance(KMS_WAIT), 1, 1, TimeUnit.SECONDS);
-    vault = own(new HttpProxy(Throttle.KMS, seed, request -> {}));
-    vault.redirect(kms.endpoint().getPort());
+    KmsCalendar calendar = own(new KmsCalendar(kms));
+    vault = own(new HttpProxy(Throttle.KMS, seed, request -> calendar.noteRequest()));
+    HttpProxy suiteToVault =
+        own(new HttpProxy(Throttle.KMS, seed, request -> calendar.noteRequest()));
+    Stream.of(vault, suiteToVault).forEach(proxy -> proxy.redirect(kms.endpoint().getPort()));
     options.put("lethe.aws.kms-endpoint", vault.endpoint());
-    direct.put("lethe.aws.kms-endpoint", kms.endpoint().toString());
+    direct.put("lethe.aws.kms-endpoint", suiteToVault.endpoint());
   }
 
   private void configure() throws IOException {
