@@ -11,6 +11,7 @@ import dev.lethe.core.certificate.Verifier;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Outcome;
+import dev.lethe.core.command.Position;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.entry.Entry;
@@ -119,16 +120,23 @@ public final class Checker {
         listener.results().stream()
             .filter(result -> result.ticket() != null)
             .collect(Collectors.groupingBy(Result::ticket));
+    Set<Position> ticketless =
+        listener.results().stream()
+            .filter(result -> result.ticket() == null)
+            .map(Result::position)
+            .collect(Collectors.toSet());
     for (Replay.Answer answer : replay.answers.values()) {
       if (answer.entry() instanceof Entry.Rejected || answer.sent().command().isEmpty()) {
         continue;
       }
       Command command = answer.sent().command().get();
       List<Result> results = byTicket.getOrDefault(command.header().ticket(), List.of());
-      // A restore rebuilds entries from the bucket, which does not have their results.
+      // A restore makes results from the log, which has no tickets.
       boolean rebuilt =
-          repairs.stream()
-              .anyMatch(r -> r.reported() <= answer.index() && answer.index() < r.logSize());
+          !(answer.entry() instanceof Entry.Stored)
+              && ticketless.contains(answer.sent().spot().place().position(store.policy().topics()))
+              && repairs.stream()
+                  .anyMatch(r -> r.reported() <= answer.index() && answer.index() < r.logSize());
       violations.require(
           rebuilt || results.isEmpty() == answer.entry() instanceof Entry.Stored,
           Promise.NOTHING_LOST,

@@ -145,6 +145,20 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
+  /** Returns how far results are known to be sent, where the group has an offset. */
+  public Map<InputPartition, Long> groupOffsets(Collection<InputPartition> partitions) {
+    Map<TopicPartition, OffsetAndMetadata> committed =
+        Pause.join(
+            admin.listConsumerGroupOffsets(topics.group()).partitionsToOffsetAndMetadata(),
+            "read the offsets of consumer group " + topics.group());
+    Map<InputPartition, Long> offsets = new HashMap<>();
+    for (InputPartition partition : partitions) {
+      Optional.ofNullable(committed.get(toKafka(partition)))
+          .ifPresent(at -> offsets.put(partition, at.offset()));
+    }
+    return offsets;
+  }
+
   /** Another consumer group's position on a partition. */
   public record Follower(String group, long offset) {}
 

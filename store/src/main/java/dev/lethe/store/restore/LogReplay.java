@@ -46,6 +46,7 @@ final class LogReplay {
   private final long agreed;
   private final Map<Long, Long> visible;
   private final long accounted;
+  private final UnsentResults results;
   private final Map<Long, Long> logged = new HashMap<>();
   private final Map<InputPartition, Offsets.Cursor> cursors = new HashMap<>();
   private final List<Lacking> lacking = new ArrayList<>();
@@ -60,6 +61,7 @@ final class LogReplay {
     this.store = store;
     this.anchored = anchored;
     this.agreed = agreed;
+    this.results = new UnsentResults(store, anchored);
     this.visible = store.db().get(Attempts::published);
     this.accounted = store.db().get(Head::read).accounted();
   }
@@ -72,6 +74,7 @@ final class LogReplay {
       replay(from, until);
       progress.accept(until, size);
     }
+    results.finish();
     store.db().runExclusive(this::settle);
     if (destroyedAt >= 0) {
       store.db().get(Head::read).requireLive();
@@ -145,6 +148,9 @@ final class LogReplay {
   }
 
   private void observe(long index, Entry entry) {
+    if (index >= agreed) {
+      results.observe(index, entry);
+    }
     if (entry instanceof Entry.Committed commit) {
       observe(index, commit);
     } else if (entry instanceof Entry.Gap gap) {

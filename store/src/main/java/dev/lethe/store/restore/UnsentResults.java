@@ -1,0 +1,122 @@
+package dev.lethe.store.restore;
+
+import dev.lethe.core.command.Outcome;
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Result;
+import dev.lethe.core.command.Stage;
+import dev.lethe.core.command.Topics;
+import dev.lethe.core.entry.Entries;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.input.InputPartition;
+import dev.lethe.core.input.Place;
+import dev.lethe.core.merkle.TiledLog;
+import dev.lethe.store.Store;
+import dev.lethe.store.kafka.Cluster;
+import dev.lethe.store.kafka.Layout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Sends the results that were lost with the database before they reached Kafka. Without them, a
+ * producer would take a refused write for stored. The log has neither tickets nor reasons' texts.
+ */
+final class UnsentResults {
+  private static final String REASON = "the reason's text was lost with the database; see the code";
+
+  private final Cluster kafka;
+  private final Topics topics;
+  private final TiledLog anchored;
+  private final Layout layout;
+  private final Map<InputPartition, Long> reported;
+  private final Map<InputPartition, Long> ends;
+  private final List<Result> ofCommit = new ArrayList<>();
+  private final List<Result> finals = new ArrayList<>();
+
+  UnsentResults(Store store, TiledLog anchored) {
+    this.kafka = store.kafka();
+    this.topics = store.policy().topics();
+    this.anchored = anchored;
+    this.layout = kafka.layout();
+    this.reported = kafka.groupOffsets(layout.partitions());
+    this.ends = kafka.ends(layout.partitions());
+  }
+
+  /** Takes the next entry that the database lacks. */
+  void observe(long index, Entry entry) {
+    if (entry instanceof Entry.Committed commit) {
+      close(commit);
+    } else if (entry instanceof Entry.Refused e) {
+      ofCommit.add(declined(e.from(), Outcome.REFUSED, e.code()));
+    } else if (entry instanceof Entry.Rejected e) {
+      ofCommit.add(declined(e.from(), Outcome.REJECTED, e.code()));
+    } else if (entry instanceof Entry.Erased e) {
+      ofCommit.add(erased(e, index, Stage.ANCHORED));
+    } else if (entry instanceof Entry.AlreadyErased e) {
+      ofCommit.add(alreadyErased(e.from(), e.erasure()));
+    } else if (entry instanceof Entry.Reopened e) {
+      ofCommit.add(applied(e.from()));
+    } else if (entry instanceof Entry.Repeated e) {
+      ofCommit.add(
+          read(e.first()) instanceof Entry.Erased
+              ? alreadyErased(e.from(), e.first())
+              : applied(e.from()));
+    } else if (entry instanceof Entry.Final e && read(e.erasure()) instanceof Entry.Erased first) {
+      finals.add(erased(first, e.erasure(), Stage.FINAL));
+    }
+  }
+
+  /** Sends the final results that no later commit shows to have been sent. */
+  void finish() {
+    send(finals);
+  }
+
+  private void close(Entry.Committed commit) {
+    // A position in a topic that was recreated or set back would name some other record.
+    boolean stands =
+        commit.topics().equals(layout.topicIds())
+            && !commit.next().isEmpty()
+            && allWithin(commit, ends);
+    if (stands && allWithin(commit, reported)) {
+      // Results go out in the log's order, and the group's offsets move only after them.
+      finals.clear();
+    } else if (stands) {
+      send(finals);
+      send(ofCommit);
+    }
+    ofCommit.clear();
+  }
+
+  private static boolean allWithin(Entry.Committed commit, Map<InputPartition, Long> limits) {
+    return commit.next().stream()
+        .allMatch(next -> next.offset() <= limits.getOrDefault(next.partition(), 0L));
+  }
+
+  private void send(List<Result> results) {
+    kafka.report(results.stream().map(Result::toJson).toList());
+    results.clear();
+  }
+
+  private Entry read(long index) {
+    return Entries.decode(anchored.entry(index));
+  }
+
+  private Result declined(Place from, Outcome outcome, String code) {
+    return new Result(
+        from.position(topics), null, outcome, new Reason(code, REASON), null, null, null);
+  }
+
+  private Result erased(Entry.Erased entry, long index, Stage stage) {
+    return new Result(
+        entry.from().position(topics), null, Outcome.ERASED, null, entry.memories(), stage, index);
+  }
+
+  private Result alreadyErased(Place from, long erasure) {
+    return new Result(
+        from.position(topics), null, Outcome.ALREADY_ERASED, null, null, Stage.ANCHORED, erasure);
+  }
+
+  private Result applied(Place from) {
+    return Result.of(from.position(topics), null, Outcome.APPLIED);
+  }
+}
