@@ -101,7 +101,7 @@ final class DemoCommand implements Callable<Integer> {
     show(ALICE, readAlice(backup), true);
 
     step("Rotate the keyring and destroy the old root");
-    Finality.await(session, index);
+    Finality.await(session);
     Erasures erasures = new Erasures(store);
     Erasures.Status status = erasures.status(index);
     check(status.stage() == Stage.FINAL, "the erasure is " + status.stage().wire());

@@ -51,10 +51,11 @@ final class EraseCommand implements Callable<Integer> {
       LetheClient client = session.client();
       try {
         Answer answer = session.await(Answer.of(0, erase, client::send));
-        if (session.ownsStack()) {
-          answer.erasure().ifPresent(index -> Finality.await(session, index));
+        try {
+          Finality.finishCall(session);
+        } finally {
+          Answer.print(session, List.of(answer));
         }
-        Answer.print(session, List.of(answer));
         return answer.outcome() == Outcome.REJECTED ? Lethe.NO : Lethe.OK;
       } finally {
         client.close(Duration.ZERO);

@@ -1,17 +1,18 @@
 package dev.lethe.cli;
 
 import dev.lethe.core.LetheException;
+import dev.lethe.store.Head;
 import dev.lethe.store.Pause;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Database;
+import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
 import dev.lethe.store.log.LogTable;
-import dev.lethe.store.subject.OpenErasure;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -25,24 +26,33 @@ final class Finality {
 
   private Finality() {}
 
-  /** Hurries the erasures up to a log index, and returns once each is final or blocked. */
-  static void await(Session session, long lastIndex) {
-    Store store = session.store();
-    OptionalLong rotation =
-        store
-            .db()
-            .getExclusive(
-                tx -> {
-                  if (OpenErasure.between(tx, 0, lastIndex + 1, 1).isEmpty()) {
-                    return OptionalLong.empty();
-                  }
-                  Optional<Rotation> covering =
-                      Rotation.open(tx).stream().filter(r -> lastIndex < r.covers()).findFirst();
-                  return OptionalLong.of(
-                      covering.isPresent() ? covering.get().number() : Rotation.request(tx));
-                });
-    rotation.ifPresent(number -> awaitRotation(session, number));
+  /** As {@link #await}, if the stack stops with this call and nothing else would do it. */
+  static void finishCall(Session session) {
+    if (session.ownsStack()) {
+      await(session);
+    }
+  }
+
+  /**
+   * Hurries the rotation that the erasures and refusals so far call for, until it ends or is
+   * blocked.
+   */
+  static void await(Session session) {
+    session
+        .store()
+        .db()
+        .getExclusive(Finality::rotationOwed)
+        .ifPresent(number -> awaitRotation(session, number));
     awaitAnchor(session);
+  }
+
+  private static Optional<Long> rotationOwed(Tx tx) throws SQLException {
+    long residue = Head.read(tx).residue();
+    Optional<Rotation> latest = Rotation.latest(tx);
+    if (residue > latest.map(Rotation::covers).orElse(0L)) {
+      return Optional.of(Rotation.request(tx));
+    }
+    return Rotation.open(tx).stream().map(Rotation::number).max(Long::compare);
   }
 
   /** Returns a rotation once it has finished, or waits for something outside Lethe. */

@@ -60,6 +60,7 @@ final class RunCommand implements Callable<Integer> {
   private record Sent(CompletableFuture<Answer> answer, long bytesRead) {}
 
   private final BlockingQueue<Optional<Sent>> sent = new LinkedBlockingQueue<>(1 << 20);
+  private final List<Answer> ready = new ArrayList<>();
   private final Map<Outcome, Long> counts = new EnumMap<>(Outcome.class);
 
   @Override
@@ -75,13 +76,15 @@ final class RunCommand implements Callable<Integer> {
         long startNanos = System.nanoTime();
         CompletableFuture<Void> sender =
             CompletableFuture.runAsync(() -> send(in, client), RunCommand::startDaemon);
-        List<Answer> held = collect(session, standardInput ? 0 : Files.size(file));
-        double seconds = (System.nanoTime() - startNanos) / 1e9;
-        held.stream()
-            .flatMap(answer -> answer.erasure().stream())
-            .max(Long::compare)
-            .ifPresent(last -> Finality.await(session, last));
-        Tx.slices(held, ANSWERS_PER_PRINT).forEach(answers -> Answer.print(session, answers));
+        double seconds;
+        try {
+          collect(session, standardInput ? 0 : Files.size(file));
+          seconds = (System.nanoTime() - startNanos) / 1e9;
+          Finality.finishCall(session);
+        } finally {
+          // Whatever went wrong, these commands did happen.
+          Tx.slices(ready, ANSWERS_PER_PRINT).forEach(answers -> Answer.print(session, answers));
+        }
         session.await(sender);
         summarise(seconds);
       } finally {
@@ -126,9 +129,8 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  /** Prints answers as they come, and returns those that must wait for an erasure to be final. */
-  private List<Answer> collect(Session session, long totalBytes) throws InterruptedException {
-    List<Answer> ready = new ArrayList<>();
+  /** Prints answers as they come, but for those that must wait for an erasure to be final. */
+  private void collect(Session session, long totalBytes) throws InterruptedException {
     boolean holding = false;
     long done = 0;
     try (ProgressBar bar = new ProgressBar("commands")) {
@@ -145,7 +147,6 @@ final class RunCommand implements Callable<Integer> {
         bar.show(++done, totalBytes > 0 ? (double) next.get().bytesRead() / totalBytes : -1);
       }
     }
-    return ready;
   }
 
   private boolean isNextAnswered() {

@@ -3,7 +3,6 @@ package dev.lethe.cli;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Subject;
-import dev.lethe.store.Head;
 import dev.lethe.store.Installation;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.subject.OpenErasure;
@@ -48,7 +47,7 @@ final class StatusCommand implements Callable<Integer> {
       }
     }
     try (Session session = target.open(Level.JOB)) {
-      Finality.await(session, session.store().db().get(Head::read).residue() - 1);
+      Finality.await(session);
       return report(session, subject);
     }
   }

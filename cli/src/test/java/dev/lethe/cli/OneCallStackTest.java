@@ -65,6 +65,18 @@ class OneCallStackTest {
   }
 
   @Test
+  void aRefusedWrite_cannotBeOpenedOnceTheCallHasEnded() throws IOException {
+    String late = "{\"type\":\"write\",\"subject\":\"canary@example.com\",\"text\":\"canary\"}";
+    Path file = Files.writeString(scratch.resolve("late.jsonl"), late);
+
+    assertThat(lethe("run", file, "--data", data).exits(0).field("outcome")).isEqualTo("refused");
+
+    Call audit =
+        lethe("audit", "--subject", "canary@example.com", "--data", data, data.resolve("kafka"));
+    assertThat(audit.exits(0).field("sealedRecords")).isNotEqualTo("0");
+  }
+
+  @Test
   void anOversizedLine_isNotReportedWithTheSizeThatItWasCutTo() {
     assertThat(run.column("reason").get(2)).contains("1 MiB").doesNotContain("10485");
   }

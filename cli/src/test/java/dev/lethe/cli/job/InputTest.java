@@ -7,6 +7,7 @@ import dev.lethe.cli.rig.Job;
 import dev.lethe.cli.rig.Rig;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Limits;
+import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Position;
 import dev.lethe.core.command.Result;
@@ -16,6 +17,7 @@ import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Place;
 import dev.lethe.store.HaltException;
 import dev.lethe.store.Pause;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +66,19 @@ class InputTest {
         new Bad(WRITE.formatted(deep), "too-deep", "32"),
         new Bad(WRITE.formatted("\"text\":\"x\",\"basis\":\"marker\""), "unknown-basis", "consent"),
         new Bad("{\"type\":\"erase\",\"subject\":\"marker\"}", "wrong-topic", "commands topic"));
+  }
+
+  @Test
+  void anErasureDatedYearsAhead_isRejectedAndChangesNothing() {
+    rig.start(1);
+    Command write = Command.write("ann", Memory.ofText("kept"));
+
+    List<Result> results =
+        rig.sendInOrder(
+            write, Command.erase("ann").withTime(Instant.parse("2207-01-02T00:00:00Z")));
+
+    assertThat(results.get(1).reason().message()).contains("'time'", "a year ahead");
+    assertThat(rig.texts("ann")).containsExactly("kept");
   }
 
   @Test

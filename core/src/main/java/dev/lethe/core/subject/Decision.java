@@ -43,12 +43,7 @@ public sealed interface Decision {
   record Refused(Origin origin, Ref ref, Reason reason) implements Decision {}
 
   /** Bad input. */
-  record Rejected(Origin origin, Reason reason) implements Decision {
-    @Override
-    public Ref ref() {
-      return Ref.NOBODY;
-    }
-  }
+  record Rejected(Origin origin, Ref ref, Reason reason) implements Decision {}
 
   /**
    * A lifecycle command, for the committer to settle.

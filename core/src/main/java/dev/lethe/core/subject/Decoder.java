@@ -10,6 +10,7 @@ import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Origin;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.seal.Opener;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns any Kafka record into a {@link Request}. Not thread-safe. */
 public final class Decoder implements AutoCloseable {
   public static final String WRONG_TOPIC = "wrong-topic";
+  private static final Duration MAX_LEAD = Duration.ofDays(366);
 
   private final Pepper pepper;
   private final Opener opener;
@@ -48,7 +50,7 @@ public final class Decoder implements AutoCloseable {
       return admit(command, new Origin(fence, place, sentAtMs, clear, command.header().ticket()));
     } catch (Rejection e) {
       return new Request.Rejected(
-          new Origin(fence, place, sentAtMs, clear, e.ticket()), e.reason());
+          new Origin(fence, place, sentAtMs, clear, e.ticket()), Ref.NOBODY, e.reason());
     }
   }
 
@@ -64,25 +66,15 @@ public final class Decoder implements AutoCloseable {
 
   private Request admit(Command command, Origin origin) {
     Header header = command.header();
-    if (!bases.contains(header.basis())) {
-      return new Request.Rejected(
-          origin,
-          new Reason(
-              "unknown-basis",
-              "basis is not in the configured list: " + String.join(", ", new TreeSet<>(bases))));
-    }
     Pepper.Identity identity = pepper.identify(header.subject());
+    Reason objection = objection(command, origin);
+    if (objection != null) {
+      return new Request.Rejected(origin, identity.ref(), objection);
+    }
     if (command instanceof Command.Write write) {
       Memory memory = write.memory();
       return new Request.Write(
           origin, identity.ref(), header.basis(), header.timeMs(), memory.id(), memory.encode());
-    }
-    if (origin.place().partition().lane() == Lane.WRITES) {
-      return new Request.Rejected(
-          origin,
-          new Reason(
-              WRONG_TOPIC,
-              "type: the writes topic accepts only writes; send this to the commands topic"));
     }
     String id = header.id();
     if (command instanceof Command.Erase) {
@@ -99,5 +91,28 @@ public final class Decoder implements AutoCloseable {
         identity.ref(),
         header.basis(),
         id == null ? null : identity.requestDigest("reopen", id));
+  }
+
+  private @Nullable Reason objection(Command command, Origin origin) {
+    if (!bases.contains(command.header().basis())) {
+      return new Reason(
+          "unknown-basis",
+          "basis is not in the configured list: " + String.join(", ", new TreeSet<>(bases)));
+    }
+    if (!(command instanceof Command.Write) && origin.place().partition().lane() == Lane.WRITES) {
+      return new Reason(
+          WRONG_TOPIC,
+          "type: the writes topic accepts only writes; send this to the commands topic");
+    }
+    // It would be certified as the date of receipt, and refuse dated writes until then for good.
+    Long timeMs = command.header().timeMs();
+    if (command instanceof Command.Erase
+        && timeMs != null
+        && timeMs - origin.sentAtMs() > MAX_LEAD.toMillis()) {
+      return new Reason(
+          Reason.INVALID_FIELD,
+          "'time' on an erasure is when it was received, and cannot be over a year ahead");
+    }
+    return null;
   }
 }

@@ -57,8 +57,12 @@ public sealed interface Request {
   /** Permission to store memories of an erased subject again. */
   record Reopen(Origin origin, Ref ref, String basis, byte @Nullable [] digest) implements Change {}
 
-  /** Bad input. It follows the same path as the rest, so that its offset is committed too. */
-  record Rejected(Origin origin, Reason reason) implements Request {
+  /**
+   * Bad input. It follows the same path as the rest, so that its offset is committed too.
+   *
+   * @param about its subject, or nobody if it could not be parsed
+   */
+  record Rejected(Origin origin, Ref about, Reason reason) implements Request {
     @Override
     public Ref ref() {
       return new Ref(origin.place().offset(), 0, 0, 0);

@@ -37,6 +37,7 @@ public final class DecisionCodec implements Codec<Decision> {
     } else {
       out.writeByte('X');
       Fields.writeOrigin(decision.origin(), out);
+      Fields.writeRef(decision.ref(), out);
       Fields.writeReason(((Decision.Rejected) decision).reason(), out);
     }
   }
@@ -50,7 +51,8 @@ public final class DecisionCodec implements Codec<Decision> {
       case 'S' -> readStored(in);
       case 'R' ->
           new Decision.Refused(Fields.readOrigin(in), Fields.readRef(in), Fields.readReason(in));
-      case 'X' -> new Decision.Rejected(Fields.readOrigin(in), Fields.readReason(in));
+      case 'X' ->
+          new Decision.Rejected(Fields.readOrigin(in), Fields.readRef(in), Fields.readReason(in));
       default -> throw new IOException("unknown kind of decision");
     };
   }

@@ -41,7 +41,9 @@ public final class RequestCodec implements Codec<Request> {
       Fields.writeBytes(reopen.digest(), out);
     } else {
       out.writeByte('X');
-      Fields.writeReason(((Request.Rejected) request).reason(), out);
+      Request.Rejected rejected = (Request.Rejected) request;
+      Fields.writeRef(rejected.about(), out);
+      Fields.writeReason(rejected.reason(), out);
     }
   }
 
@@ -67,7 +69,7 @@ public final class RequestCodec implements Codec<Request> {
               in.readLong(),
               Fields.readBytes(in));
       case 'O' -> new Request.Reopen(origin, ref, in.readUTF(), Fields.readOptionalBytes(in));
-      case 'X' -> new Request.Rejected(origin, Fields.readReason(in));
+      case 'X' -> new Request.Rejected(origin, Fields.readRef(in), Fields.readReason(in));
       default -> throw new IOException("unknown kind of request");
     };
   }

@@ -103,8 +103,9 @@ final class InputReader implements SourceReader<Incoming, KafkaPartitionSplit> {
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Incoming> out) {
       Lane lane = record.topic().equals(writesTopic) ? Lane.WRITES : Lane.COMMANDS;
       Place place = new Place(new InputPartition(lane, record.partition()), record.offset());
-      out.collect(
-          new Incoming(fence, place, record.timestamp(), record.key() != null, record.value()));
+      // A producer can leave the timestamp out, which Kafka gives as -1.
+      long sentAtMs = record.timestamp() < 0 ? System.currentTimeMillis() : record.timestamp();
+      out.collect(new Incoming(fence, place, sentAtMs, record.key() != null, record.value()));
     }
 
     @Override

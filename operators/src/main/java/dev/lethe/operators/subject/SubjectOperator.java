@@ -74,7 +74,7 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
     fence = request.origin().fence();
     residents.enter(fence, batch);
     if (request instanceof Request.Rejected rejected) {
-      emit(new Decision.Rejected(rejected.origin(), rejected.reason()));
+      emit(new Decision.Rejected(rejected.origin(), rejected.about(), rejected.reason()));
       return;
     }
     Resident subject = residents.get(request.ref());

@@ -81,12 +81,12 @@ class CodecsTest {
             new RequestCodec(), new Request.Write(BARE, REF, "consent", null, null, new byte[0])),
         new Sample<>(new RequestCodec(), ERASE),
         new Sample<>(new RequestCodec(), new Request.Reopen(BARE, REF, "consent", null)),
-        new Sample<>(new RequestCodec(), new Request.Rejected(BARE, REASON)),
+        new Sample<>(new RequestCodec(), new Request.Rejected(BARE, REF, REASON)),
         new Sample<>(
             new DecisionCodec(),
             new Decision.Stored(FULL, new Owner(REF, 22), new byte[] {5}, "consent", row, true)),
         new Sample<>(new DecisionCodec(), new Decision.Refused(FULL, REF, REASON)),
-        new Sample<>(new DecisionCodec(), new Decision.Rejected(BARE, REASON)),
+        new Sample<>(new DecisionCodec(), new Decision.Rejected(BARE, REF, REASON)),
         new Sample<>(new DecisionCodec(), CHANGED),
         new Sample<>(
             new PreparedCodec(),

@@ -65,6 +65,8 @@ public final class Chunk {
           new Entry.Refused(refused.ref(), refused.reason().code(), place),
           result(origin, Outcome.REFUSED, refused.reason()));
     } else if (decision instanceof Decision.Rejected rejected) {
+      // It opened, so it lies in Kafka under a living key, and its subject may be erased.
+      refusals |= !rejected.ref().equals(Ref.NOBODY);
       entries.add(
           new Entry.Rejected(rejected.reason().code(), place),
           result(origin, Outcome.REJECTED, rejected.reason()));

@@ -13,6 +13,7 @@ import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.kafka.Cluster;
 import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.log.LogTable;
 import java.sql.SQLException;
@@ -21,6 +22,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
@@ -48,6 +50,15 @@ public final class Offsets {
 
   public static Map<InputPartition, Long> next(Tx tx) throws SQLException {
     return read(tx).values().stream().collect(Collectors.toMap(Cursor::partition, Cursor::next));
+  }
+
+  /** Returns a test for whether Kafka, as it is now, has the topic and the offset of a cursor. */
+  public static Predicate<Cursor> standIn(Cluster kafka) {
+    Layout layout = kafka.layout();
+    Map<InputPartition, Long> ends = kafka.ends(layout.partitions());
+    return at ->
+        at.topicId().equals(layout.topicId(at.partition()))
+            && at.next() <= ends.getOrDefault(at.partition(), -1L);
   }
 
   public static void write(Tx tx, Collection<Cursor> cursors) throws SQLException {

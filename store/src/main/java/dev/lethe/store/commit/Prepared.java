@@ -13,7 +13,7 @@ import java.util.UUID;
  *
  * @param chunks loaded into the database, and not yet visible
  * @param changes in the order in which each subject's were decided
- * @param refusals whether a write was refused; Kafka then holds data of an erased subject
+ * @param refusals whether a command was turned down; Kafka may then hold data of an erased subject
  */
 public record Prepared(
     long fence,

@@ -9,9 +9,11 @@ import dev.lethe.store.commit.Offsets;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,19 +23,19 @@ import org.jspecify.annotations.Nullable;
  * pass its write, and finds no result for it, knows that it is stored.
  */
 public final class ResultRelay {
-  private static final int BUNDLES_PER_STEP = 256;
+  private static final int BUNDLES_PER_STEP = 32;
 
   /** Offsets are committed again this often, in case a paused predecessor set them back. */
   private static final Duration REFRESH = Duration.ofSeconds(10);
 
-  private record Target(long logSize, Map<InputPartition, Long> offsets) {}
+  private record Target(long logSize, Map<InputPartition, Offsets.Cursor> offsets) {}
 
   private record Outbox(long end, boolean urgent, byte[] results) {}
 
   private final Store store;
   private long reported;
   private @Nullable Target target;
-  private Map<InputPartition, Long> committed = Map.of();
+  private Map<InputPartition, Offsets.Cursor> committed = Map.of();
   private long committedAtNanos = System.nanoTime();
 
   public ResultRelay(Store store) {
@@ -45,19 +47,29 @@ public final class ResultRelay {
   public boolean step(long anchored) {
     // The target stays fixed until it is reached. A moving one might always be past the anchor.
     if (target == null) {
-      target = store.db().get(tx -> new Target(Head.read(tx).logSize(), Offsets.next(tx)));
+      target = store.db().get(tx -> new Target(Head.read(tx).logSize(), Offsets.read(tx)));
     }
     boolean moved = reported < target.logSize() && send(target.logSize(), anchored);
     if (reported >= target.logSize()) {
       if (!target.offsets().equals(committed)
           || System.nanoTime() - committedAtNanos > REFRESH.toNanos()) {
-        store.kafka().commitGroup(target.offsets());
+        store.kafka().commitGroup(standing(target.offsets().values()));
         committed = target.offsets();
         committedAtNanos = System.nanoTime();
       }
       target = null;
     }
     return moved;
+  }
+
+  /**
+   * Leaves out the offsets of a topic that was recreated or set back: they would pass unread
+   * writes.
+   */
+  private Map<InputPartition, Long> standing(Collection<Offsets.Cursor> cursors) {
+    return cursors.stream()
+        .filter(Offsets.standIn(store.kafka()))
+        .collect(Collectors.toMap(Offsets.Cursor::partition, Offsets.Cursor::next));
   }
 
   private boolean send(long until, long anchored) {

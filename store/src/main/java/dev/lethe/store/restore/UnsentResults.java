@@ -16,6 +16,9 @@ import dev.lethe.store.kafka.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * Sends the results that were lost with the database before they reached Kafka. Without them, a
@@ -73,23 +76,35 @@ final class UnsentResults {
 
   private void close(Entry.Committed commit) {
     // A position in a topic that was recreated or set back would name some other record.
-    boolean stands =
-        commit.topics().equals(layout.topicIds())
-            && !commit.next().isEmpty()
-            && allWithin(commit, ends);
-    if (stands && allWithin(commit, reported)) {
-      // Results go out in the log's order, and the group's offsets move only after them.
-      finals.clear();
-    } else if (stands) {
+    List<Place> standing =
+        commit.next().stream()
+            .filter(
+                next ->
+                    layout
+                        .topicId(next.partition())
+                        .equals(commit.topics().get(next.partition().lane())))
+            .filter(next -> isWithin(next, ends))
+            .toList();
+    if (standing.stream().anyMatch(next -> !isWithin(next, reported))) {
+      Set<TopicPartition> partitions =
+          standing.stream()
+              .map(next -> kafka.toKafka(next.partition()))
+              .collect(Collectors.toSet());
+      ofCommit.removeIf(
+          r ->
+              !partitions.contains(
+                  new TopicPartition(r.position().topic(), r.position().partition())));
       send(finals);
       send(ofCommit);
+    } else if (!standing.isEmpty()) {
+      // Results go out in the log's order, and the group's offsets move only after them.
+      finals.clear();
     }
     ofCommit.clear();
   }
 
-  private static boolean allWithin(Entry.Committed commit, Map<InputPartition, Long> limits) {
-    return commit.next().stream()
-        .allMatch(next -> next.offset() <= limits.getOrDefault(next.partition(), 0L));
+  private static boolean isWithin(Place next, Map<InputPartition, Long> limits) {
+    return next.offset() <= limits.getOrDefault(next.partition(), 0L);
   }
 
   private void send(List<Result> results) {

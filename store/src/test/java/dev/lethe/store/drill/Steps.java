@@ -154,7 +154,7 @@ public final class Steps {
 
   private Decision decide(Request request, Lifecycle lifecycle) {
     if (request instanceof Request.Rejected rejected) {
-      return new Decision.Rejected(rejected.origin(), rejected.reason());
+      return new Decision.Rejected(rejected.origin(), rejected.about(), rejected.reason());
     }
     if (request instanceof Request.Change change) {
       return new Decision.Changed(change, lifecycle.after(change), 0);

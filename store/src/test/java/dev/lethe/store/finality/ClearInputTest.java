@@ -44,6 +44,19 @@ class ClearInputTest {
   }
 
   @Test
+  void clearRecordWithAWrongBasisCountsForItsSubjectAlone() {
+    Steps job = site.start();
+    site.send(Lane.WRITES, null, CommandWriter.toJson(ALICES.withBasis("consnet")));
+    site.erase("alice");
+    site.erase("bob");
+
+    job.settle();
+
+    assertThat(input("alice")).isEqualTo("no longer served");
+    assertThat(input("bob")).isEqualTo("destroyed");
+  }
+
+  @Test
   void sealedRecordWithAKeyCountsAsClear() {
     Steps job = site.start();
     site.send(Lane.WRITES, "alice".getBytes(UTF_8), site.seal(ALICES));
