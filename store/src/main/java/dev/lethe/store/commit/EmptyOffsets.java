@@ -29,6 +29,8 @@ public final class EmptyOffsets {
   /** Looks at the partitions that were behind at the last call too, and have not moved. */
   public void step() {
     Map<InputPartition, Offsets.Cursor> cursors = store.db().get(Offsets::read);
+    // Asked about a partition that a recreated topic lacks, Kafka's client would spin for a minute.
+    cursors.keySet().retainAll(store.kafka().layout().partitions());
     Map<InputPartition, Long> ends = store.kafka().ends(cursors.keySet());
     Set<Offsets.Cursor> behind = new HashSet<>(cursors.values());
     behind.removeIf(cursor -> cursor.next() >= requireNonNull(ends.get(cursor.partition())));
