@@ -76,6 +76,7 @@ public final class Bench implements Callable<Integer> {
         requireNonNull(PARTS.get(name)).run(lab);
       }
     }
+    figures.put("scale", scale);
     figures.put("cores", Runtime.getRuntime().availableProcessors());
     figures.put("benchmark_seconds", Figures.secondsSince(startNanos));
     if (chart != null) {
