@@ -8,6 +8,7 @@ import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
+import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
 import dev.lethe.store.db.Column;
@@ -70,6 +71,10 @@ public final class LogTable {
     record Link(long first, BundleRef bundle, boolean closes) {}
     List<Link> links = new ArrayList<>();
     long size = Head.read(tx).logSize();
+    // Whatever was committed on a log that was cut back, a restore would have to undo.
+    if (size < Progress.ANCHORED.read(tx)) {
+      throw HaltException.needsRestore("the database is behind the anchored log");
+    }
     for (BundleRef bundle : bundles) {
       links.add(new Link(size, bundle, links.size() == bundles.size() - 1));
       size += bundle.size();

@@ -2,6 +2,7 @@ package dev.lethe.store.log;
 
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.input.InputPartition;
+import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
@@ -34,6 +35,7 @@ public final class ResultRelay {
 
   private final Store store;
   private long reported;
+  private long sizeSeenBefore;
   private @Nullable Target target;
   private Map<InputPartition, Offsets.Cursor> committed = Map.of();
   private long committedAtNanos = System.nanoTime();
@@ -47,7 +49,12 @@ public final class ResultRelay {
   public boolean step(long anchored) {
     // The target stays fixed until it is reached. A moving one might always be past the anchor.
     if (target == null) {
+      sizeSeenBefore = Math.max(reported, anchored);
       target = store.db().get(tx -> new Target(Head.read(tx).logSize(), Offsets.read(tx)));
+    }
+    // Its offsets would say that the results of the missing entries had been sent.
+    if (target.logSize() < sizeSeenBefore) {
+      throw HaltException.needsRestore("the database's log was cut back");
     }
     boolean moved = reported < target.logSize() && send(target.logSize(), anchored);
     if (reported >= target.logSize()) {

@@ -1,12 +1,14 @@
 package dev.lethe.store.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Lane;
+import dev.lethe.store.HaltException;
 import dev.lethe.store.Pause;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
@@ -16,6 +18,22 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
 class ResultRelayTest {
+  @Test
+  void logThatWasCutBackTakesNoCommitAndMovesNoOffset() {
+    try (Site site = new Site()) {
+      Steps job = site.start();
+      long cut = job.anchor();
+      site.erase("ann");
+      long anchored = job.commit().anchor();
+      job.store().db().runExclusive(tx -> LogTable.truncate(tx, cut));
+      site.erase("bob");
+
+      assertThatThrownBy(() -> new ResultRelay(job.store()).step(anchored))
+          .isInstanceOf(HaltException.class);
+      assertThatThrownBy(job::commit).isInstanceOf(HaltException.class);
+    }
+  }
+
   @Test
   void offsetsOfATopicThatWasRecreatedAreNotCommittedForTheNewOne() {
     try (Site site = new Site();
