@@ -129,10 +129,27 @@ public sealed interface Entry {
       long rotation,
       String destroyedRoot,
       String input,
-      List<String> stores)
+      List<Copy> stores)
       implements Entry {
     public static final String INPUT_DESTROYED = "destroyed";
     public static final String INPUT_NOT_SERVED = "no longer served";
+  }
+
+  /**
+   * What became of a subject's data in a place outside Lethe.
+   *
+   * @param count how many records were deleted there
+   */
+  @JsonInclude(Include.NON_NULL)
+  record Copy(String store, String state, @Nullable Long count) {
+    /** It was encrypted under the subject's key, so no backup of that place opens either. */
+    public static final String SHREDDED = "shredded";
+
+    /** A query found none of it left. That store's own backups may still hold it. */
+    public static final String DELETED = "deleted";
+
+    /** Lethe knows of the place and cannot reach it. */
+    public static final String NOT_COVERED = "not covered";
   }
 
   /** Writes that a restore could not bring back, as inclusive ranges of log indexes. */

@@ -49,7 +49,8 @@ public final class Attempts {
     return published;
   }
 
-  static long published(Tx tx, long fence) throws SQLException {
+  /** Returns the first of an attempt's batches that is not visible. */
+  public static long published(Tx tx, long fence) throws SQLException {
     return tx.number("SELECT published FROM lethe.attempts WHERE fence = ?", fence);
   }
 

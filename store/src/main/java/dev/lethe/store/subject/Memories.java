@@ -1,5 +1,9 @@
 package dev.lethe.store.subject;
 
+import dev.lethe.store.Head;
+import dev.lethe.store.commit.Attempts;
+import org.jspecify.annotations.Nullable;
+
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.subject.Lifecycle;
@@ -30,8 +34,62 @@ public final class Memories {
 
   private Memories() {}
 
+  /** Tells one memory from all others. Its versions share it. */
+  public record Key(long leaf, UUID digest) {}
+
   /** A memory's present version, and its time. */
-  public record Version(Memory memory, Instant time) {}
+  public record Version(Key key, Memory memory, Instant time) {}
+
+  /** Whether a subject's memories may be read. */
+  public enum Access {
+    OPEN,
+    RESTRICTED,
+    ERASED
+  }
+
+  /** The keys that a reading used, and how far it got. Only this class looks inside. */
+  public record Stamp(List<Long> keys, long fence, long batch) {}
+
+  /**
+   * What one look at the database found.
+   *
+   * @param whole whether these are all the memories. Otherwise they are the ones written since the
+   *     stamp, and each replaces the version with its key unless that has a later time
+   * @param versions oldest first; none unless the access is open
+   */
+  public record Reading(Access access, Stamp stamp, boolean whole, List<Version> versions) {}
+
+  /**
+   * Reads a subject's memories, or only what a cache of them lacks. It does not ask whether the
+   * database is an old copy; see {@link Installation#checkCurrent}.
+   *
+   * @param since the stamp of the cache's last reading
+   */
+  public static Reading read(Store store, Subject subject, @Nullable Stamp since) {
+    Ref ref = store.pepper().identify(subject).ref();
+    return store
+        .keyring()
+        .read(
+            (tx, paths) -> {
+              Head head = Head.read(tx).requireLive();
+              Lifecycle lifecycle = Tombstone.lifecycle(Tombstone.read(tx, List.of(ref)), ref);
+              Owner owner = new Owner(ref, lifecycle.generation());
+              try (SubjectKey key = Keyring.fetch(tx, paths, List.of(owner)).get(owner)) {
+                Stamp stamp =
+                    new Stamp(
+                        key == null ? List.of() : List.of(head.accounted(), key.leaf()),
+                        head.fence(),
+                        Attempts.published(tx, head.fence()));
+                if (key == null || lifecycle.erased()) {
+                  return new Reading(
+                      lifecycle.erased() ? Access.ERASED : Access.OPEN, stamp, true, List.of());
+                }
+                boolean whole = since == null || !since.keys().equals(stamp.keys());
+                Stamp from = since == null || whole ? new Stamp(List.of(), 0, 0) : since;
+                return new Reading(Access.OPEN, stamp, whole, decryptLatest(tx, key, from));
+              }
+            });
+  }
 
   /**
    * Returns a subject's memories, oldest first, or nothing if the subject is erased.
@@ -48,20 +106,8 @@ public final class Memories {
    * with a backup and the vault can do, and what a final erasure puts an end to.
    */
   public static Optional<List<Version>> recallUnchecked(Store store, Subject subject) {
-    Ref ref = store.pepper().identify(subject).ref();
-    return store
-        .keyring()
-        .read(
-            (tx, paths) -> {
-              Lifecycle lifecycle = Tombstone.lifecycle(Tombstone.read(tx, List.of(ref)), ref);
-              if (lifecycle.erased()) {
-                return Optional.empty();
-              }
-              Owner owner = new Owner(ref, lifecycle.generation());
-              try (SubjectKey key = Keyring.fetch(tx, paths, List.of(owner)).get(owner)) {
-                return Optional.of(key == null ? List.of() : decryptLatest(tx, key));
-              }
-            });
+    Reading reading = read(store, subject, null);
+    return reading.access() == Access.OPEN ? Optional.of(reading.versions()) : Optional.empty();
   }
 
   /** Counts a subject's memories without opening them. */
@@ -99,12 +145,13 @@ public final class Memories {
         Column.int8(Since::batch).of(gaps));
   }
 
-  private static List<Version> decryptLatest(Tx tx, SubjectKey key) throws SQLException {
+  private static List<Version> decryptLatest(Tx tx, SubjectKey key, Stamp from)
+      throws SQLException {
     Map<UUID, MemoryRow> latest = new HashMap<>();
     tx.forEach(
         """
         SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext
-        FROM lethe.memories m WHERE m.leaf = ? AND %s"""
+        FROM lethe.memories m WHERE m.leaf = ? AND (m.fence, m.batch) >= (?, ?) AND %s"""
             .formatted(PUBLISHED),
         r -> {
           MemoryRow row =
@@ -118,11 +165,13 @@ public final class Memories {
                   r.getBytes(6));
           latest.merge(row.digest(), row, (a, b) -> MemoryRow.AGE.compare(a, b) > 0 ? a : b);
         },
-        key.leaf());
+        key.leaf(),
+        from.fence(),
+        from.batch());
     return latest.values().stream()
         .sorted(MemoryRow.AGE)
         .map(
-            row -> new Version(Memory.decode(key.decrypt(row)), Instant.ofEpochMilli(row.timeMs())))
+            row -> new Version(new Key(row.leaf(), row.digest()), Memory.decode(key.decrypt(row)), Instant.ofEpochMilli(row.timeMs())))
         .toList();
   }
 }
