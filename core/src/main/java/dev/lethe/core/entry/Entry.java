@@ -124,12 +124,7 @@ public sealed interface Entry {
    * @param input {@link #INPUT_DESTROYED} or {@link #INPUT_NOT_SERVED}
    */
   record Final(
-      long erasure,
-      String at,
-      long rotation,
-      String destroyedRoot,
-      String input,
-      List<Copy> stores)
+      long erasure, String at, long rotation, String destroyedRoot, String input, List<Copy> stores)
       implements Entry {
     public static final String INPUT_DESTROYED = "destroyed";
     public static final String INPUT_NOT_SERVED = "no longer served";

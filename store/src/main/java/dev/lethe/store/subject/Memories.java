@@ -1,9 +1,5 @@
 package dev.lethe.store.subject;
 
-import dev.lethe.store.Head;
-import dev.lethe.store.commit.Attempts;
-import org.jspecify.annotations.Nullable;
-
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.subject.Lifecycle;
@@ -11,8 +7,10 @@ import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.SubjectKey;
+import dev.lethe.store.Head;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
+import dev.lethe.store.commit.Attempts;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Keyring;
@@ -25,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads memories. Every read goes to the database for the key, so none outlives an erasure. */
 public final class Memories {
@@ -171,7 +170,11 @@ public final class Memories {
     return latest.values().stream()
         .sorted(MemoryRow.AGE)
         .map(
-            row -> new Version(new Key(row.leaf(), row.digest()), Memory.decode(key.decrypt(row)), Instant.ofEpochMilli(row.timeMs())))
+            row ->
+                new Version(
+                    new Key(row.leaf(), row.digest()),
+                    Memory.decode(key.decrypt(row)),
+                    Instant.ofEpochMilli(row.timeMs())))
         .toList();
   }
 }
