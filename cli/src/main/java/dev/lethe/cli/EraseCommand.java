@@ -5,7 +5,6 @@ import dev.lethe.client.LetheClient;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Header;
 import dev.lethe.core.command.Outcome;
-import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.subject.Standing;
 import java.time.Duration;
@@ -65,14 +64,7 @@ final class EraseCommand implements Callable<Integer> {
 
   private int preview(Subject subject) {
     try (Session session = target.open(Level.DATABASE)) {
-      Standing standing = Standing.of(session.store(), subject);
-      Output.line(
-          out -> {
-            out.writeBooleanField("dryRun", true);
-            out.writeStringField("state", standing.state());
-            out.writeNumberField("memories", standing.memories());
-            Output.optional(out, "note", standing.memories() == 0 ? Result.NOTHING_HELD : null);
-          });
+      Output.line(Standing.of(session.store(), subject)::writePreview);
       return Lethe.OK;
     }
   }

@@ -106,11 +106,7 @@ final class Session implements AutoCloseable {
   Output.Fields describe(Erasures erasures, Erasures.Status status) {
     Path certificate = status.stage() == Stage.SHREDDED ? null : save(erasures, status);
     return out -> {
-      out.writeNumberField("erasure", status.index());
-      out.writeStringField("stage", status.stage().wire());
-      out.writeStringField("receivedAt", status.receivedAt().toString());
-      out.writeStringField("due", status.due().toString());
-      Output.optional(out, "blockedBy", status.blockedBy());
+      status.writeFields(out);
       Output.optional(out, "certificate", certificate);
     };
   }

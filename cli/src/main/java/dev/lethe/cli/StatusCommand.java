@@ -71,8 +71,7 @@ final class StatusCommand implements Callable<Integer> {
         index == null ? out -> {} : session.describe(erasures, erasures.status(index));
     Output.line(
         out -> {
-          out.writeStringField("state", standing.state());
-          out.writeNumberField("memories", standing.memories());
+          standing.writeFields(out);
           erasure.write(out);
         });
     return Lethe.OK;

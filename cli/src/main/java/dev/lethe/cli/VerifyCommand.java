@@ -1,6 +1,5 @@
 package dev.lethe.cli;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;
@@ -48,30 +47,7 @@ final class VerifyCommand implements Callable<Integer> {
     } catch (IntegrityException e) {
       return KeyOption.invalid(e);
     }
-    Output.line(out -> write(verdict, id != null, out));
+    Output.line(out -> verdict.writeFields(out, id != null));
     return Lethe.OK;
-  }
-
-  private static void write(Verdict verdict, boolean subjectChecked, JsonGenerator out)
-      throws IOException {
-    out.writeBooleanField("valid", true);
-    out.writeStringField("stage", verdict.stage());
-    out.writeStringField(
-        "subject", verdict.everyone() ? "everyone" : subjectChecked ? "matches" : "not checked");
-    out.writeStringField("log", verdict.origin());
-    out.writeNumberField("erasure", verdict.index());
-    Output.optional(out, "basis", verdict.basis());
-    Long memories = verdict.memories();
-    if (memories != null) {
-      out.writeNumberField("memories", memories);
-    }
-    Output.optional(out, "receivedAt", verdict.receivedAt());
-    Output.optional(out, "committedAt", verdict.committedAt());
-    Verdict.Finality finality = verdict.finality();
-    if (finality != null) {
-      Output.optional(out, "finalAt", finality.at());
-      out.writeStringField("destroyedRoot", finality.destroyedRoot());
-      out.writeStringField("input", finality.input());
-    }
   }
 }

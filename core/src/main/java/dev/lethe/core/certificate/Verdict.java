@@ -1,5 +1,7 @@
 package dev.lethe.core.certificate;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -41,5 +43,26 @@ public record Verdict(
   /** Tells whether the entry erased every subject at once. */
   public boolean everyone() {
     return "destroy".equals(fields.get("type"));
+  }
+
+  /** Writes the report of a check that passed into an open object. */
+  public void writeFields(JsonGenerator out, boolean subjectChecked) throws IOException {
+    out.writeBooleanField("valid", true);
+    out.writeStringField("stage", stage());
+    out.writeStringField(
+        "subject", everyone() ? "everyone" : subjectChecked ? "matches" : "not checked");
+    out.writeStringField("log", origin);
+    out.writeNumberField("erasure", index);
+    if (basis != null && memories != null && receivedAt != null) {
+      out.writeStringField("basis", basis);
+      out.writeNumberField("memories", memories);
+      out.writeStringField("receivedAt", receivedAt.toString());
+    }
+    out.writeStringField("committedAt", committedAt.toString());
+    if (finality != null) {
+      out.writeStringField("finalAt", finality.at().toString());
+      out.writeStringField("destroyedRoot", finality.destroyedRoot());
+      out.writeStringField("input", finality.input());
+    }
   }
 }

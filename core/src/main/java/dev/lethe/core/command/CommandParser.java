@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a command from JSON. Thread-safe. On any bytes it throws nothing but {@link Rejection}. */
@@ -37,11 +38,26 @@ public final class CommandParser {
 
   /** Reads a command whose embedding, if given here, travelled beside it as raw float32. */
   public static Command parse(byte[] json, int offset, int length, byte @Nullable [] embedding) {
+    return complete(
+        json,
+        offset,
+        length,
+        draft -> {
+          if (embedding != null) {
+            draft.attach(embedding);
+          }
+        });
+  }
+
+  /** Reads a command that is this tenant's, unless it names another. */
+  public static Command parseFor(String tenant, byte[] json, int offset, int length) {
+    return complete(json, offset, length, draft -> draft.assumeTenant(tenant));
+  }
+
+  private static Command complete(byte[] json, int offset, int length, Consumer<Draft> addition) {
     try {
       Draft draft = read(decode(json, offset, length));
-      if (embedding != null) {
-        draft.attach(embedding);
-      }
+      addition.accept(draft);
       return draft.build();
     } catch (Rejection rejection) {
       // This decoding replaces bad bytes, so a ticket can be found beyond them.

@@ -56,6 +56,10 @@ final class Draft {
     }
   }
 
+  void assumeTenant(String fallback) {
+    tenant = tenant == null ? fallback : tenant;
+  }
+
   /** Takes an embedding that travelled beside the JSON. */
   void attach(byte[] detached) {
     if (!given.add(Field.EMBEDDING)) {

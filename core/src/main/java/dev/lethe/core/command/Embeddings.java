@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.Base64;
 
 /** Moves embeddings between JSON and little-endian float32. */
-final class Embeddings {
+public final class Embeddings {
   private static final VarHandle BITS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int EXPONENT = 0x7f800000;
@@ -23,7 +23,7 @@ final class Embeddings {
   private Embeddings() {}
 
   /** Reads the value that the parser stands on. */
-  static byte[] read(JsonParser in) throws IOException {
+  public static byte[] read(JsonParser in) throws IOException {
     return switch (in.currentToken()) {
       case START_ARRAY -> check(readNumbers(in));
       case VALUE_STRING -> check(readBase64(in.getText()));
@@ -68,7 +68,7 @@ final class Embeddings {
     return embedding;
   }
 
-  static float[] toFloats(byte[] embedding) {
+  public static float[] toFloats(byte[] embedding) {
     float[] vector = new float[embedding.length / Float.BYTES];
     ByteBuffer.wrap(embedding).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().get(vector);
     return vector;

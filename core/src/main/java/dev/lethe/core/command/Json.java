@@ -15,16 +15,17 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /** Jackson's streaming layer, set up for commands. */
-final class Json {
+public final class Json {
   static final JsonFactory FACTORY = factory(Limits.NESTING);
 
-  interface Fields {
+  /** Writes the fields of one object. */
+  public interface Fields {
     void writeTo(JsonGenerator out) throws IOException;
   }
 
   private Json() {}
 
-  static JsonFactory factory(int nesting) {
+  public static JsonFactory factory(int nesting) {
     return JsonFactory.builder()
         // The shared table of names would keep the keys of people's metadata in memory for good.
         .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -43,7 +44,7 @@ final class Json {
   }
 
   /** Returns one JSON object on one line. */
-  static byte[] object(Fields fields) {
+  public static byte[] object(Fields fields) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
     try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
       out.writeStartObject();
@@ -63,7 +64,7 @@ final class Json {
   }
 
   /** Says what went wrong in {@code what} without Jackson's message, which quotes the input. */
-  static Rejection rejection(String what, IOException failure) {
+  public static Rejection rejection(String what, IOException failure) {
     if (failure instanceof StreamConstraintsException) {
       return new Rejection(
           Reason.TOO_DEEP, what + " goes past the nesting limit of " + Limits.NESTING + " levels");

@@ -13,6 +13,7 @@ import java.util.Arrays;
  */
 public final class Pepper implements AutoCloseable {
   private static final int REQUEST_DIGEST_BYTES = 16;
+  private static final int TENANT_TAG_BYTES = 16;
 
   private final Secret pseudonyms;
   private final Secret salts;
@@ -32,7 +33,7 @@ public final class Pepper implements AutoCloseable {
    *
    * @param salt disclosed in the subject's certificate
    */
-  public record Identity(Ref ref, byte[] salt) {
+  public record Identity(Ref ref, byte[] salt, String tenant) {
     /** Returns the digest that makes a command with this id idempotent. */
     public byte[] requestDigest(String type, String id) {
       // No subject id starts with 0xFF, which UTF-8 never uses, so this is never a ref.
@@ -46,17 +47,29 @@ public final class Pepper implements AutoCloseable {
   public Identity identify(Subject subject) {
     byte[] salt = pseudonyms.mac(prefixed(subject.tenant()), prefixed(subject.id()));
     try (Secret key = Secret.of(salt.clone())) {
-      return new Identity(Ref.of(key.mac(subject.id().getBytes(UTF_8))), salt);
+      return new Identity(Ref.of(key.mac(subject.id().getBytes(UTF_8))), salt, subject.tenant());
     }
   }
 
-  /** Seals a salt for the log, where in clear it would allow a dictionary search. */
+  /**
+   * Seals a salt for the log, where in clear it would allow a dictionary search. A tag of the
+   * tenant goes with it, since nothing else in an entry tells whose it is.
+   */
   public byte[] sealSalt(Identity identity) {
-    return salts.seal(identity.salt(), identity.ref().bytes());
+    ByteBuffer both = ByteBuffer.allocate(Secret.KEY_BYTES + TENANT_TAG_BYTES);
+    both.put(identity.salt()).put(tenantTag(identity.tenant()));
+    return salts.seal(both.array(), identity.ref().bytes());
   }
 
   public byte[] openSalt(Ref ref, byte[] sealed) {
-    return salts.open(sealed, ref.bytes());
+    return Arrays.copyOf(salts.open(sealed, ref.bytes()), Secret.KEY_BYTES);
+  }
+
+  /** Says whether a sealed salt is that of one of this tenant's subjects. */
+  public boolean isTenants(String tenant, Ref ref, byte[] sealed) {
+    byte[] both = salts.open(sealed, ref.bytes());
+    return Arrays.equals(
+        Arrays.copyOfRange(both, Secret.KEY_BYTES, both.length), tenantTag(tenant));
   }
 
   /** Returns a tag that only Lethe can make, for a record of the given kind. */
@@ -69,6 +82,10 @@ public final class Pepper implements AutoCloseable {
     pseudonyms.close();
     salts.close();
     records.close();
+  }
+
+  private byte[] tenantTag(String tenant) {
+    return Arrays.copyOf(authenticate("tenant", tenant.getBytes(UTF_8)), TENANT_TAG_BYTES);
   }
 
   private static byte[] prefixed(String text) {

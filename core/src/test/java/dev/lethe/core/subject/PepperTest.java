@@ -59,6 +59,8 @@ class PepperTest {
     byte[] sealed = pepper.sealSalt(ada);
 
     assertThat(pepper.openSalt(ada.ref(), sealed)).isEqualTo(ada.salt());
+    assertThat(pepper.isTenants(ada.tenant(), ada.ref(), sealed)).isTrue();
+    assertThat(pepper.isTenants("another", ada.ref(), sealed)).isFalse();
     assertThatThrownBy(() -> pepper.openSalt(Ref.NOBODY, sealed))
         .isInstanceOf(IntegrityException.class);
   }

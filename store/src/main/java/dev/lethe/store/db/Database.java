@@ -27,6 +27,7 @@ public final class Database implements AutoCloseable {
   private final AtomicLong retries = new AtomicLong();
   private @Nullable Tx session;
   private boolean inTransaction;
+  private long connections;
 
   /**
    * Creates a database that connects on first use.
@@ -71,6 +72,11 @@ public final class Database implements AutoCloseable {
   /** Returns how often a transaction was tried again. Any thread may ask. */
   public long retries() {
     return retries.get();
+  }
+
+  /** Returns how many connections it has made. A new one may lead to a restored database. */
+  public long connections() {
+    return connections;
   }
 
   @Override
@@ -154,6 +160,7 @@ public final class Database implements AutoCloseable {
         tx.execute(String.join("; ", tx.dialect().session()));
         connection.setAutoCommit(false);
         session = tx;
+        connections++;
       } catch (SQLException e) {
         connection.close();
         throw e;

@@ -1,5 +1,6 @@
 package dev.lethe.store.finality;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.command.Stage;
@@ -13,6 +14,7 @@ import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.subject.OpenErasure;
+import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -47,6 +49,17 @@ public final class Erasures {
     /** Returns the deadline of GDPR Article 12(3): one month after the request was received. */
     public Instant due() {
       return receivedAt.atOffset(ZoneOffset.UTC).plusMonths(1).toInstant();
+    }
+
+    /** Writes what the command line and the HTTP API report, into an open object. */
+    public void writeFields(JsonGenerator out) throws IOException {
+      out.writeNumberField("erasure", index);
+      out.writeStringField("stage", stage.wire());
+      out.writeStringField("receivedAt", receivedAt.toString());
+      out.writeStringField("due", due().toString());
+      if (blockedBy != null) {
+        out.writeStringField("blockedBy", blockedBy);
+      }
     }
   }
 
@@ -110,7 +123,8 @@ public final class Erasures {
         : Certificate.assemble(log, anchor.note(), salt, status.index(), finalIndex);
   }
 
-  private Entry entry(long index) {
+  /** Returns a committed entry, anchored or not. */
+  public Entry entry(long index) {
     if (index >= 0 && index < anchor.checkpoint().size()) {
       return Entries.decode(log.entry(index));
     }
