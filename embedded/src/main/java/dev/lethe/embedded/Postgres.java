@@ -74,10 +74,15 @@ public final class Postgres implements AutoCloseable {
 
   /** As {@link #start(Path, int)}, with server settings that replace or add to the defaults. */
   public static Postgres start(Path dir, int port, Map<String, String> settings) {
+    return start(dir, port, settings, PostgresBinaries.binDir());
+  }
+
+  /** As {@link #start(Path, int, Map)}, with the programs of another installation. */
+  public static Postgres start(Path dir, int port, Map<String, String> settings, Path binDir) {
     try {
       FolderLock lock = FolderLock.acquire(dir);
       try {
-        return start(lock, port, settings);
+        return start(lock, port, settings, binDir);
       } catch (IOException | InterruptedException | RuntimeException e) {
         lock.close();
         throw e;
@@ -90,12 +95,13 @@ public final class Postgres implements AutoCloseable {
     }
   }
 
-  private static Postgres start(FolderLock lock, int wantedPort, Map<String, String> settings)
+  private static Postgres start(
+      FolderLock lock, int wantedPort, Map<String, String> settings, Path binDir)
       throws IOException, InterruptedException {
     Path data = lock.dir().resolve("data");
     Path passwordFile = lock.dir().resolve("password");
     Path log = lock.dir().resolve("postgres.log");
-    PostgresLauncher launcher = new PostgresLauncher(PostgresBinaries.binDir(), log);
+    PostgresLauncher launcher = new PostgresLauncher(binDir, log);
     if (Files.exists(data)) {
       Leftovers.stop(data);
       Files.deleteIfExists(data.resolve("postmaster.pid"));
