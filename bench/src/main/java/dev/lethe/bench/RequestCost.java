@@ -8,6 +8,7 @@ import dev.lethe.jobs.LetheJob;
 import dev.lethe.jobs.LetheOptions;
 import dev.lethe.store.Backends;
 import dev.lethe.store.Policy;
+import dev.lethe.store.adapter.Adapter;
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
@@ -18,6 +19,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -158,6 +160,16 @@ final class RequestCost {
     @Override
     public List<VerifierKey> verifierKeys() {
       return real.verifierKeys();
+    }
+
+    @Override
+    public Set<String> storeNames() {
+      return real.storeNames();
+    }
+
+    @Override
+    public Adapter adapter(String name) {
+      return real.adapter(name);
     }
 
     @Override

@@ -42,6 +42,8 @@ import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
 import dev.lethe.store.Backends;
 import dev.lethe.store.Policy;
+import dev.lethe.store.adapter.Adapter;
+import dev.lethe.store.adapter.Stores;
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.objects.FolderStore;
 import dev.lethe.store.objects.ObjectStore;
@@ -80,6 +82,7 @@ public final class ConfiguredBackends implements Backends {
   private static final String KMS = "kms:";
 
   private final Configuration options = new Configuration();
+  private final Stores stores;
 
   /**
    * Takes the {@code lethe.*} options out of a configuration, and checks them.
@@ -92,11 +95,12 @@ public final class ConfiguredBackends implements Backends {
         (key, value) -> {
           if (known.contains(key) || key.startsWith(KAFKA_PREFIX)) {
             options.setString(key, value);
-          } else if (key.startsWith("lethe.")) {
+          } else if (key.startsWith("lethe.") && !key.startsWith(Stores.PREFIX)) {
             throw new LetheException(
                 "unknown option " + key + "; docs/configuration.md lists them all");
           }
         });
+    stores = new Stores(configuration);
     check();
   }
 
@@ -227,6 +231,16 @@ public final class ConfiguredBackends implements Backends {
         .getOptional(VERIFIER_KEYS)
         .map(file -> VerifierKey.parseAll(read(file)))
         .orElseGet(() -> signers().stream().map(Signer::verifierKey).toList());
+  }
+
+  @Override
+  public Set<String> storeNames() {
+    return stores.names();
+  }
+
+  @Override
+  public Adapter adapter(String name) {
+    return stores.open(name);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.lethe.store;
 
 import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
+import dev.lethe.store.adapter.Adapter;
 import dev.lethe.store.db.Connector;
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.objects.ObjectStore;
@@ -9,6 +10,7 @@ import dev.lethe.store.vault.Vault;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Properties;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the outside services of one installation. The job sends it to every task. */
@@ -34,4 +36,10 @@ public interface Backends extends Connector, Serializable {
 
   /** Returns the settings that all Kafka clients share. */
   Properties kafka();
+
+  /** Returns the names of the other stores that an erasure must reach. It connects to none. */
+  Set<String> storeNames();
+
+  /** Opens the adapter of one of {@link #storeNames}, which connects when it is used. */
+  Adapter adapter(String name);
 }

@@ -4,6 +4,7 @@ import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
 import dev.lethe.store.Backends;
 import dev.lethe.store.Policy;
+import dev.lethe.store.adapter.Adapter;
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.objects.ObjectStore;
 import dev.lethe.store.vault.Vault;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -72,6 +74,16 @@ public final class Hooks {
     @Override
     public List<VerifierKey> verifierKeys() {
       return real.verifierKeys();
+    }
+
+    @Override
+    public Set<String> storeNames() {
+      return real.storeNames();
+    }
+
+    @Override
+    public Adapter adapter(String name) {
+      return real.adapter(name);
     }
 
     @Override

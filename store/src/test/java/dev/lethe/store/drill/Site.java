@@ -22,6 +22,7 @@ import dev.lethe.store.Backends;
 import dev.lethe.store.Pause;
 import dev.lethe.store.Policy;
 import dev.lethe.store.Store;
+import dev.lethe.store.adapter.Adapter;
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.keyring.Keyring;
@@ -245,6 +246,16 @@ public final class Site implements Backends, AutoCloseable {
   @Override
   public List<VerifierKey> verifierKeys() {
     return List.of(signer.verifierKey());
+  }
+
+  @Override
+  public Set<String> storeNames() {
+    return Set.of();
+  }
+
+  @Override
+  public Adapter adapter(String name) {
+    throw new IllegalArgumentException("no other store is registered");
   }
 
   @Override
