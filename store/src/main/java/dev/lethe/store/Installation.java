@@ -62,6 +62,13 @@ public final class Installation {
     }
   }
 
+  /** Says whether nothing was ever set up: no key was made, so no vault can have been lost. */
+  public static boolean isNew(Store store) {
+    return store.db().get(Head::find).isEmpty()
+        && store.exports().get(PEPPER).isEmpty()
+        && store.log().latest().isEmpty();
+  }
+
   /** Creates the head row, with the installation's pepper or, the first time, a new one. */
   public static void createHead(Store store, String condition) {
     if (store.exports().get(PEPPER).isEmpty()) {

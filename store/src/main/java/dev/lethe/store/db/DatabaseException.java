@@ -10,4 +10,9 @@ public final class DatabaseException extends LetheException {
   DatabaseException(SQLException cause) {
     super("database error " + cause.getSQLState() + ": " + cause.getMessage(), cause);
   }
+
+  /** Says whether the user lacked a right. */
+  public boolean isDenied() {
+    return getCause() instanceof SQLException cause && "42501".equals(cause.getSQLState());
+  }
 }

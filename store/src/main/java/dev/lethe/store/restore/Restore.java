@@ -17,6 +17,7 @@ import dev.lethe.store.commit.Offsets;
 import dev.lethe.store.commit.Prepared;
 import dev.lethe.store.commit.Publisher;
 import dev.lethe.store.commit.Sweeper;
+import dev.lethe.store.db.Role;
 import dev.lethe.store.db.Schema;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.Rotation;
@@ -63,6 +64,7 @@ public final class Restore {
    */
   public static Optional<Entry.Restored> run(Store store, BiConsumer<Long, Long> progress) {
     Schema.migrate(store.db(), store.backends());
+    Role.requireOwner(store.db(), "restore");
     TiledLog anchored = anchored(store);
     if (store.db().get(Head::find).isEmpty()) {
       Installation.createHead(store, Head.RESTORING);

@@ -40,10 +40,12 @@ final class Shared {
   }
 
   static Connection connect(String database) throws SQLException {
+    return connect(database, POSTGRES.user(), POSTGRES.password());
+  }
+
+  static Connection connect(String database, String user, String password) throws SQLException {
     return DriverManager.getConnection(
-        "jdbc:postgresql://127.0.0.1:" + POSTGRES.port() + "/" + database,
-        POSTGRES.user(),
-        POSTGRES.password());
+        "jdbc:postgresql://127.0.0.1:" + POSTGRES.port() + "/" + database, user, password);
   }
 
   private static Path folder() {

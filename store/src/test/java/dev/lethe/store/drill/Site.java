@@ -23,7 +23,9 @@ import dev.lethe.store.Pause;
 import dev.lethe.store.Policy;
 import dev.lethe.store.Store;
 import dev.lethe.store.adapter.Adapter;
+import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Dialect;
+import dev.lethe.store.db.Role;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.keyring.Keyring;
 import dev.lethe.store.objects.FolderStore;
@@ -37,11 +39,13 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -52,6 +56,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class Site implements Backends, AutoCloseable {
   private static final long serialVersionUID = 1L;
   private static final AtomicInteger NAMES = new AtomicInteger();
+  private static final Set<String> USERS = new HashSet<>();
+  private static final String PASSWORD = "it's " + UUID.randomUUID();
 
   public final Tripwire tripwire = new Tripwire();
   public final Topics topics = new Topics(freshName());
@@ -62,6 +68,7 @@ public final class Site implements Backends, AutoCloseable {
 
   public String bootstrap = Shared.KAFKA.bootstrapServers();
   public boolean ownsTopics;
+  public Role role = Role.OWNER;
 
   private final LocalSigner signer = LocalSigner.generate("example.com/drill");
   private String database = freshName();
@@ -215,7 +222,21 @@ public final class Site implements Backends, AutoCloseable {
 
   @Override
   public Connection connect() throws SQLException {
-    return tripwire.wrap(Connection.class, Shared.connect(database));
+    return tripwire.wrap(Connection.class, connect(role));
+  }
+
+  /** Logs in as a user who has only this role. The owner is the server's administrator. */
+  public Connection connect(Role as) throws SQLException {
+    if (as == Role.OWNER) {
+      return Shared.connect(database);
+    }
+    String user = "drill_" + as.sqlName();
+    if (USERS.add(user)) {
+      try (Database db = new Database(() -> Shared.connect(database), null)) {
+        db.run(tx -> as.addUser(tx, user, PASSWORD));
+      }
+    }
+    return Shared.connect(database, user, PASSWORD);
   }
 
   @Override
