@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "gap", value = Entry.Gap.class),
   @JsonSubTypes.Type(name = "rotation", value = Entry.Rotated.class),
   @JsonSubTypes.Type(name = "final", value = Entry.Final.class),
+  @JsonSubTypes.Type(name = "source", value = Entry.Source.class),
   @JsonSubTypes.Type(name = "lost", value = Entry.Lost.class),
   @JsonSubTypes.Type(name = "restore", value = Entry.Restored.class),
   @JsonSubTypes.Type(name = "destroy", value = Entry.Destroyed.class)
@@ -146,6 +147,9 @@ public sealed interface Entry {
     /** Lethe knows of the place and cannot reach it. */
     public static final String NOT_COVERED = "not covered";
   }
+
+  /** A place that data is imported from, and where an erasure does not reach. */
+  record Source(String name, String at) implements Entry {}
 
   /** Writes that a restore could not bring back, as inclusive ranges of log indexes. */
   record Lost(List<long[]> writes) implements Entry {}

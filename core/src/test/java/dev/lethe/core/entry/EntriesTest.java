@@ -43,6 +43,7 @@ class EntriesTest {
         new Entry.Repeated(REF, 1, PLACE),
         new Entry.Committed(AT, 1, 2, Map.of(Lane.WRITES, "id"), List.of(PLACE), List.of()),
         new Entry.Gap(PLACE, 2, AT),
+        new Entry.Source("crm/public.mem0", AT),
         new Entry.Rotated(1, "root", AT),
         new Entry.Final(1, AT, 2, "root", Entry.Final.INPUT_DESTROYED, List.of()),
         new Entry.Lost(List.of(new long[] {1, 2})),

@@ -128,7 +128,8 @@ public final class Destruction {
       return;
     }
     boolean hadClear = tx.first("SELECT 1 FROM lethe.clear_subjects LIMIT 1", row -> 1).isPresent();
-    Entry entry = Finals.entry(index, RootNames.number(root), root, hadClear);
+    Entry entry =
+        Finals.entry(index, RootNames.number(root), root, hadClear, Sources.notCovered(tx));
     Ledger ledger = new Ledger(tx, List.of());
     ledger.apply(LogTable.append(tx, pepper, entry) - 1, entry, null);
     ledger.flush(tx);

@@ -56,13 +56,15 @@ final class Finals {
                     Ledger ledger = new Ledger(tx, List.of());
                     Bundle.Builder entries = new Bundle.Builder();
                     long first = head.logSize();
+                    List<Entry.Copy> sources = Sources.notCovered(tx);
                     for (OpenErasure erasure : ready) {
                       Entry entry =
                           entry(
                               erasure.entry(),
                               rotation,
                               destroyedRoot,
-                              clear.contains(erasure.ref()));
+                              clear.contains(erasure.ref()),
+                              sources);
                       ledger.apply(first + entries.size(), entry, null);
                       entries.add(entry, erasure.result(topics, Stage.FINAL));
                     }
@@ -79,8 +81,13 @@ final class Finals {
     return complete;
   }
 
-  static Entry entry(long erasure, long rotation, String destroyedRoot, boolean hadClearInput) {
+  static Entry entry(
+      long erasure,
+      long rotation,
+      String destroyedRoot,
+      boolean hadClearInput,
+      List<Entry.Copy> stores) {
     String input = hadClearInput ? Entry.Final.INPUT_NOT_SERVED : Entry.Final.INPUT_DESTROYED;
-    return new Entry.Final(erasure, Entries.now(), rotation, destroyedRoot, input, List.of());
+    return new Entry.Final(erasure, Entries.now(), rotation, destroyedRoot, input, stores);
   }
 }

@@ -20,6 +20,7 @@ import dev.lethe.store.commit.Offsets;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.ClearInput;
 import dev.lethe.store.finality.Destruction;
+import dev.lethe.store.finality.Sources;
 import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.subject.Ledger;
@@ -50,6 +51,7 @@ final class LogReplay {
   private final Map<Long, Long> logged = new HashMap<>();
   private final Map<InputPartition, Offsets.Cursor> cursors = new HashMap<>();
   private final List<Lacking> lacking = new ArrayList<>();
+  private final List<Entry.Source> sources = new ArrayList<>();
   private long commitStart;
   private long lastCommitMs;
   private boolean lacksClearInput;
@@ -161,6 +163,8 @@ final class LogReplay {
                   part, at.topicId(), gap.from().offset() + gap.records(), at.clearUntil()));
     } else if (entry instanceof Entry.Signers announced) {
       signers = String.join(" ", announced.keys());
+    } else if (entry instanceof Entry.Source source) {
+      sources.add(source);
     } else if (entry instanceof Entry.Destroyed) {
       destroyedAt = index;
     }
@@ -202,6 +206,7 @@ final class LogReplay {
       ClearInput.mark(tx, List.of(Ref.NOBODY));
     }
     tx.update("UPDATE lethe.head SET signers = ? WHERE id = 1", signers);
+    Sources.replace(tx, sources);
     if (destroyedAt >= 0) {
       Destruction.markDestroyed(tx, destroyedAt);
     }
