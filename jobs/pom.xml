@@ -34,6 +34,23 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-jdbc-core</artifactId>
     </dependency>
+    <dependency>
+      <!-- Kafka's login module for Amazon MSK's IAM. It uses the store's HTTP client. -->
+      <groupId>software.amazon.msk</groupId>
+      <artifactId>aws-msk-iam-auth</artifactId>
+      <version>2.4.0</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.httpcomponents.client5</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <profiles>

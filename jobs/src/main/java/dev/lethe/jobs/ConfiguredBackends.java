@@ -1,5 +1,6 @@
 package dev.lethe.jobs;
 
+import static dev.lethe.jobs.ClientSettings.read;
 import static dev.lethe.jobs.LetheOptions.ACCEPT_GAPS;
 import static dev.lethe.jobs.LetheOptions.ANCHOR_INTERVAL;
 import static dev.lethe.jobs.LetheOptions.AWS_REGION;
@@ -9,6 +10,7 @@ import static dev.lethe.jobs.LetheOptions.DATABASE_PASSWORD;
 import static dev.lethe.jobs.LetheOptions.DATABASE_PASSWORD_FILE;
 import static dev.lethe.jobs.LetheOptions.DATABASE_URL;
 import static dev.lethe.jobs.LetheOptions.DATABASE_USER;
+import static dev.lethe.jobs.LetheOptions.DESTROYER_ROLE;
 import static dev.lethe.jobs.LetheOptions.DIALECT;
 import static dev.lethe.jobs.LetheOptions.EXPORT_LOCATION;
 import static dev.lethe.jobs.LetheOptions.INGEST_GRACE;
@@ -28,7 +30,9 @@ import static dev.lethe.jobs.LetheOptions.PKCS11_PIN_FILE;
 import static dev.lethe.jobs.LetheOptions.PKCS11_SLOT;
 import static dev.lethe.jobs.LetheOptions.ROTATION_INTERVAL;
 import static dev.lethe.jobs.LetheOptions.S3_ENDPOINT;
+import static dev.lethe.jobs.LetheOptions.SIGNER_ROLE;
 import static dev.lethe.jobs.LetheOptions.SIGNING_KEYS;
+import static dev.lethe.jobs.LetheOptions.STS_ENDPOINT;
 import static dev.lethe.jobs.LetheOptions.TOPIC_PREFIX;
 import static dev.lethe.jobs.LetheOptions.VAULT;
 import static dev.lethe.jobs.LetheOptions.VAULT_FOLDER;
@@ -48,17 +52,17 @@ import dev.lethe.store.db.Dialect;
 import dev.lethe.store.objects.FolderStore;
 import dev.lethe.store.objects.ObjectStore;
 import dev.lethe.store.objects.S3Store;
+import dev.lethe.store.vault.AwsRole;
 import dev.lethe.store.vault.FolderVault;
 import dev.lethe.store.vault.KmsSigner;
 import dev.lethe.store.vault.KmsVault;
 import dev.lethe.store.vault.Pkcs11Vault;
 import dev.lethe.store.vault.Vault;
-import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -93,7 +97,7 @@ public final class ConfiguredBackends implements Backends {
     Set<String> known = LetheOptions.keys();
     configuration.forEach(
         (key, value) -> {
-          if (known.contains(key) || key.startsWith(KAFKA_PREFIX)) {
+          if (known.contains(key) || ClientSettings.covers(key)) {
             options.setString(key, value);
           } else if (key.startsWith("lethe.") && !key.startsWith(Stores.PREFIX)) {
             throw new LetheException(
@@ -114,6 +118,7 @@ public final class ConfiguredBackends implements Backends {
         throw new LetheException(option.key() + " has a wrong value: " + cause.getMessage(), e);
       }
     }
+    ClientSettings.check(options.toMap());
     Stream.of(DATABASE_URL, LOG_LOCATION, EXPORT_LOCATION).forEach(this::required);
     if (required(VAULT) == LetheOptions.VaultType.FOLDER) {
       required(VAULT_FOLDER);
@@ -123,6 +128,7 @@ public final class ConfiguredBackends implements Backends {
     if (required(LOG_LOCATION).startsWith(S3) || required(EXPORT_LOCATION).startsWith(S3)) {
       required(LOCK_RETENTION);
     }
+    Stream.of(DESTROYER_ROLE, SIGNER_ROLE).forEach(this::role);
     // A call that only reads needs no private key.
     if (!options.contains(VERIFIER_KEYS)) {
       required(SIGNING_KEYS);
@@ -171,10 +177,11 @@ public final class ConfiguredBackends implements Backends {
             .withProperty("prepareThreshold", "-1")
             // A server that has vanished must not hang a task for ever. The URL can override these.
             .withProperty("socketTimeout", "120");
+    ClientSettings.jdbc(options.toMap()).forEach(jdbc::withProperty);
     options.getOptional(DATABASE_USER).ifPresent(jdbc::withUsername);
     options
         .getOptional(DATABASE_PASSWORD_FILE)
-        .map(file -> read(file).strip())
+        .map(ClientSettings::read)
         .or(() -> options.getOptional(DATABASE_PASSWORD))
         .ifPresent(jdbc::withPassword);
     try {
@@ -200,13 +207,15 @@ public final class ConfiguredBackends implements Backends {
                   options.get(AWS_REGION),
                   uri(KMS_ENDPOINT),
                   options.get(KMS_WAITING_DAYS),
-                  options.get(KMS_IMPORT)));
+                  options.get(KMS_IMPORT)),
+              Clock.systemUTC(),
+              role(DESTROYER_ROLE));
       case PKCS11 ->
           new Pkcs11Vault(
               new Pkcs11Vault.Settings(
                   Path.of(required(PKCS11_LIBRARY)),
                   required(PKCS11_SLOT),
-                  read(required(PKCS11_PIN_FILE)).strip()));
+                  read(required(PKCS11_PIN_FILE))));
     };
   }
 
@@ -245,17 +254,7 @@ public final class ConfiguredBackends implements Backends {
 
   @Override
   public Properties kafka() {
-    Properties kafka = new Properties();
-    kafka.setProperty("enable.metrics.push", "false");
-    options
-        .toMap()
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith(KAFKA_PREFIX)) {
-                kafka.setProperty(key.substring(KAFKA_PREFIX.length()), value);
-              }
-            });
-    return kafka;
+    return ClientSettings.kafka(options.toMap());
   }
 
   private Signer signer(String key) {
@@ -264,7 +263,8 @@ public final class ConfiguredBackends implements Backends {
             required(ORIGIN),
             key.substring(KMS.length()),
             options.get(AWS_REGION),
-            uri(KMS_ENDPOINT))
+            uri(KMS_ENDPOINT),
+            role(SIGNER_ROLE))
         : LocalSigner.parse(read(key));
   }
 
@@ -283,19 +283,15 @@ public final class ConfiguredBackends implements Backends {
             required(LOCK_RETENTION)));
   }
 
+  private @Nullable AwsRole role(ConfigOption<String> option) {
+    return options.getOptional(option).map(arn -> new AwsRole(arn, uri(STS_ENDPOINT))).orElse(null);
+  }
+
   private @Nullable URI uri(ConfigOption<String> option) {
     return options.getOptional(option).map(URI::create).orElse(null);
   }
 
   private <T> T required(ConfigOption<T> option) {
     return options.getOptional(option).orElseThrow(() -> new LetheException("set " + option.key()));
-  }
-
-  private static String read(String file) {
-    try {
-      return Files.readString(Path.of(file));
-    } catch (IOException e) {
-      throw new LetheException("cannot read " + file + ": " + e, e);
-    }
   }
 }

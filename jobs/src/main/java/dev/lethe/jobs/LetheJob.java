@@ -1,5 +1,6 @@
 package dev.lethe.jobs;
 
+import dev.lethe.core.LetheException;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Request;
 import dev.lethe.operators.codec.DecisionCodec;
@@ -48,6 +49,10 @@ public final class LetheJob {
 
   /** Runs the job with the {@code lethe.*} options in Flink's configuration. */
   public static void main(String[] args) throws Exception {
+    if (args.length > 0) {
+      throw new LetheException(
+          "the job takes no arguments; put -Dlethe.OPTION=VALUE before the jar, or in config.yaml");
+    }
     StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
     build(env, new ConfiguredBackends(env.getConfiguration().toMap()));
     env.execute(NAME);

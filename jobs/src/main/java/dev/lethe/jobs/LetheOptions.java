@@ -1,7 +1,5 @@
 package dev.lethe.jobs;
 
-import static org.apache.flink.configuration.ConfigOptions.key;
-
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.objects.S3Store;
 import dev.lethe.store.vault.KmsVault;
@@ -11,11 +9,18 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 
-/** Every option. docs/configuration.md describes them, and a test keeps the two in step. */
+/**
+ * Every option, described in Markdown. LetheOptionsTest generates the table in
+ * docs/configuration.md from them.
+ */
 public final class LetheOptions {
   /** Whatever follows this prefix is passed to every Kafka client. */
   public static final String KAFKA_PREFIX = "lethe.kafka.";
+
+  /** Whatever follows this prefix is passed to the JDBC driver. */
+  public static final String JDBC_PREFIX = "lethe.database.properties.";
 
   /** Where the root keys are kept. */
   public enum VaultType {
@@ -24,9 +29,12 @@ public final class LetheOptions {
     PKCS11
   }
 
-  public static final ConfigOption<String> CONTROLLER = text("controller");
+  public static final ConfigOption<String> CONTROLLER =
+      text(
+          "controller",
+          "who answers for the data. The log's first entry names them, so set it before the first start");
   public static final ConfigOption<List<String>> BASES =
-      key("lethe.bases")
+      key("bases")
           .stringType()
           .asList()
           .defaultValues(
@@ -40,60 +48,126 @@ public final class LetheOptions {
               "dpdp-12",
               "ccpa",
               "retention",
-              "litigation");
+              "litigation")
+          .withDescription(
+              "the allowed values of `basis`, besides `unspecified`; each matches `[a-z0-9._:-]{1,64}`");
 
   public static final ConfigOption<String> TOPIC_PREFIX =
-      key("lethe.input.topic-prefix").stringType().defaultValue("lethe");
+      key("input.topic-prefix")
+          .stringType()
+          .defaultValue("lethe")
+          .withDescription(
+              "names the topics `.writes`, `.commands`, `.results` and `.keys`, and the consumer group");
   public static final ConfigOption<Integer> PARTITIONS =
-      key("lethe.input.partitions").intType().defaultValue(12);
-  public static final ConfigOption<Boolean> OWN_TOPICS = flag("input.own-topics");
-  public static final ConfigOption<Boolean> ACCEPT_GAPS = flag("input.accept-gaps");
+      number("input.partitions", 12, "for input topics that Lethe creates");
+  public static final ConfigOption<Boolean> OWN_TOPICS =
+      flag("input.own-topics", "lets Lethe trim clear input from topics that it did not create");
+  public static final ConfigOption<Boolean> ACCEPT_GAPS =
+      flag(
+          "input.accept-gaps",
+          "goes on, and logs a `gap`, when retention has dropped unread records. They get no result, so a client that still waits for such a write takes it for stored. Otherwise the job stops");
   public static final ConfigOption<Duration> INGEST_GRACE =
-      duration("input.key-grace", Duration.ofMinutes(3));
+      duration(
+          "input.key-grace",
+          Duration.ofMinutes(3),
+          "how long producers get to stop using a retired ingest key. Keep it above their `delivery.timeout.ms`");
 
-  public static final ConfigOption<String> DATABASE_URL = text("database.url");
-  public static final ConfigOption<String> DATABASE_USER = text("database.user");
-  public static final ConfigOption<String> DATABASE_PASSWORD = text("database.password");
-  public static final ConfigOption<String> DATABASE_PASSWORD_FILE = text("database.password-file");
+  public static final ConfigOption<String> DATABASE_URL =
+      text("database.url", "a JDBC URL for PostgreSQL's driver, with any setting but a password");
+  public static final ConfigOption<String> DATABASE_USER =
+      text("database.user", "the role to log in as");
+  public static final ConfigOption<String> DATABASE_PASSWORD_FILE =
+      text("database.password-file", "a file that holds its password");
+  public static final ConfigOption<String> DATABASE_PASSWORD =
+      text(
+          "database.password",
+          "the password itself. It then travels in the job graph, so prefer the file");
   public static final ConfigOption<Dialect> DIALECT =
-      key("lethe.database.dialect").enumType(Dialect.class).noDefaultValue();
+      key("database.dialect")
+          .enumType(Dialect.class)
+          .noDefaultValue()
+          .withDescription("`postgresql` or `cockroachdb`. Without it, the server is asked");
 
-  public static final ConfigOption<String> ORIGIN = text("log.origin");
-  public static final ConfigOption<String> LOG_LOCATION = text("log.location");
+  public static final ConfigOption<String> ORIGIN =
+      text("log.origin", "the log's name, and its keys'");
+  public static final ConfigOption<String> LOG_LOCATION =
+      text("log.location", "a folder, or `s3://bucket/prefix` with Object Lock");
   public static final ConfigOption<List<String>> SIGNING_KEYS =
-      key("lethe.log.signing-keys").stringType().asList().noDefaultValue();
-  public static final ConfigOption<String> VERIFIER_KEYS = text("log.verifier-keys");
+      key("log.signing-keys")
+          .stringType()
+          .asList()
+          .noDefaultValue()
+          .withDescription(
+              "a list of key files from `lethe keygen`, or `kms:` and a KMS key's id. All of them sign");
+  public static final ConfigOption<String> VERIFIER_KEYS =
+      text(
+          "log.verifier-keys",
+          "a file of every verifier key, present and former, one a line. Without it, those of the signing keys");
   public static final ConfigOption<Duration> ANCHOR_INTERVAL =
-      duration("log.anchor-interval", Duration.ofMinutes(1));
+      duration(
+          "log.anchor-interval",
+          Duration.ofMinutes(1),
+          "how long entries that nobody waits for may stay unsigned");
 
-  public static final ConfigOption<String> EXPORT_LOCATION = text("keyring.export-location");
+  public static final ConfigOption<String> EXPORT_LOCATION =
+      text("keyring.export-location", "as `lethe.log.location`, and a different place");
   public static final ConfigOption<Duration> ROTATION_INTERVAL =
-      duration("keyring.rotation-interval", Duration.ofDays(1));
+      duration(
+          "keyring.rotation-interval",
+          Duration.ofDays(1),
+          "the least time between two rotations. One runs only when an erasure or a refused write waits for it");
 
   public static final ConfigOption<VaultType> VAULT =
-      key("lethe.vault.type").enumType(VaultType.class).noDefaultValue();
-  public static final ConfigOption<String> VAULT_FOLDER = text("vault.folder");
+      key("vault.type")
+          .enumType(VaultType.class)
+          .noDefaultValue()
+          .withDescription("`folder`, `kms` or `pkcs11`; see [Vaults](vaults.md)");
+  public static final ConfigOption<String> VAULT_FOLDER =
+      text("vault.folder", "a folder that `lethe migrate` has made, and that every machine mounts");
   public static final ConfigOption<String> KMS_DEPLOYMENT =
-      key("lethe.vault.kms.deployment").stringType().defaultValue("lethe");
+      key("vault.kms.deployment")
+          .stringType()
+          .defaultValue("lethe")
+          .withDescription("the prefix of this installation's KMS aliases");
   public static final ConfigOption<Integer> KMS_WAITING_DAYS =
-      key("lethe.vault.kms.waiting-days")
-          .intType()
-          .defaultValue(KmsVault.Settings.DEFAULT_WAITING_DAYS);
-  public static final ConfigOption<Boolean> KMS_IMPORT = flag("vault.kms.import-material");
-  public static final ConfigOption<String> PKCS11_LIBRARY = text("vault.pkcs11.library");
+      number(
+          "vault.kms.waiting-days",
+          KmsVault.Settings.DEFAULT_WAITING_DAYS,
+          "KMS's wait before a deletion, 7 to 30");
+  public static final ConfigOption<Boolean> KMS_IMPORT =
+      flag(
+          "vault.kms.import-material",
+          "imported roots: `final` in minutes, but AWS does not keep them as durably");
+  public static final ConfigOption<String> PKCS11_LIBRARY =
+      text("vault.pkcs11.library", "the token's shared library");
   public static final ConfigOption<Long> PKCS11_SLOT =
-      key("lethe.vault.pkcs11.slot").longType().noDefaultValue();
-  public static final ConfigOption<String> PKCS11_PIN_FILE = text("vault.pkcs11.pin-file");
+      key("vault.pkcs11.slot").longType().noDefaultValue().withDescription("the slot's id");
+  public static final ConfigOption<String> PKCS11_PIN_FILE =
+      text("vault.pkcs11.pin-file", "a file that holds the PIN");
 
-  public static final ConfigOption<String> AWS_REGION = text("aws.region");
-  public static final ConfigOption<String> KMS_ENDPOINT = text("aws.kms-endpoint");
-  public static final ConfigOption<String> S3_ENDPOINT = text("aws.s3-endpoint");
+  public static final ConfigOption<String> AWS_REGION =
+      text("aws.region", "in place of the SDK's. Credentials come from the SDK's default chain");
+  public static final ConfigOption<String> DESTROYER_ROLE =
+      text("aws.destroyer-role", "the ARN of a role to assume for destroying roots");
+  public static final ConfigOption<String> SIGNER_ROLE =
+      text("aws.signer-role", "the ARN of a role to assume for signing checkpoints");
+  public static final ConfigOption<String> KMS_ENDPOINT =
+      text("aws.kms-endpoint", "a URL in place of AWS's");
+  public static final ConfigOption<String> S3_ENDPOINT =
+      text("aws.s3-endpoint", "a URL in place of AWS's");
+  public static final ConfigOption<String> STS_ENDPOINT =
+      text("aws.sts-endpoint", "a URL in place of AWS's, for assuming the two roles");
   public static final ConfigOption<S3Store.LockMode> LOCK_MODE =
-      key("lethe.aws.lock-mode")
+      key("aws.lock-mode")
           .enumType(S3Store.LockMode.class)
-          .defaultValue(S3Store.LockMode.COMPLIANCE);
+          .defaultValue(S3Store.LockMode.COMPLIANCE)
+          .withDescription("or `governance`");
   public static final ConfigOption<Duration> LOCK_RETENTION =
-      key("lethe.aws.lock-retention").durationType().noDefaultValue();
+      key("aws.lock-retention")
+          .durationType()
+          .noDefaultValue()
+          .withDescription(
+              "how long each object is locked. Required for S3, since a compliance lock cannot be shortened");
 
   private LetheOptions() {}
 
@@ -116,15 +190,23 @@ public final class LetheOptions {
     return all;
   }
 
-  private static ConfigOption<String> text(String name) {
-    return key("lethe." + name).stringType().noDefaultValue();
+  private static ConfigOptions.OptionBuilder key(String name) {
+    return ConfigOptions.key("lethe." + name);
   }
 
-  private static ConfigOption<Boolean> flag(String name) {
-    return key("lethe." + name).booleanType().defaultValue(false);
+  private static ConfigOption<String> text(String name, String means) {
+    return key(name).stringType().noDefaultValue().withDescription(means);
   }
 
-  private static ConfigOption<Duration> duration(String name, Duration fallback) {
-    return key("lethe." + name).durationType().defaultValue(fallback);
+  private static ConfigOption<Integer> number(String name, int fallback, String means) {
+    return key(name).intType().defaultValue(fallback).withDescription(means);
+  }
+
+  private static ConfigOption<Boolean> flag(String name, String means) {
+    return key(name).booleanType().defaultValue(false).withDescription(means);
+  }
+
+  private static ConfigOption<Duration> duration(String name, Duration fallback, String means) {
+    return key(name).durationType().defaultValue(fallback).withDescription(means);
   }
 }

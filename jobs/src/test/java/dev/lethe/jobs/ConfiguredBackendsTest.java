@@ -1,13 +1,19 @@
 package dev.lethe.jobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.core.LetheException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -57,6 +63,9 @@ class ConfiguredBackendsTest {
     "lethe.input.partitions, many, lethe.input.partitions",
     "lethe.input.partitions, 0, lethe.input.partitions",
     "lethe.input.topic-prefix, a b, topic prefix",
+    "lethe.database.properties.sslMode, verify-full, lethe.database.properties.sslMode",
+    "lethe.kafka.bootstrap.servers-file, servers.txt, either lethe.kafka.bootstrap.servers or",
+    "lethe.aws.signer-role, signer, not a role's ARN",
     "lethe.log.anchor-interval, soon, lethe.log.anchor-interval",
     "lethe.log.location, s3://bucket/log, lethe.aws.lock-retention"
   })
@@ -64,6 +73,36 @@ class ConfiguredBackendsTest {
     assertThatThrownBy(() -> with(key, value))
         .isInstanceOf(LetheException.class)
         .hasMessageContaining(named);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "lethe.database.url, jdbc:postgresql://127.0.0.1/db?user=a&password=hunter2",
+    "lethe.database.url, jdbc:postgresql://127.0.0.1/db?sslpassword=hunter2",
+    "lethe.database.url, postgresql://a:hunter2@127.0.0.1/db",
+    "lethe.kafka.ssl.keystore.key, hunter2",
+    "lethe.kafka.sasl.jaas.config, Module required password=a hunter2;"
+  })
+  void aSecretThatWouldBeShown_isRefusedWithoutQuotingIt(String key, String value) {
+    assertThatThrownBy(() -> with(key, value).kafka())
+        .hasMessageContaining(key)
+        .hasMessageNotContaining("hunter2")
+        .hasNoCause();
+  }
+
+  @Test
+  void aSettingFromAFile_isReadAfreshAndStaysOutOfTheJobGraph(@TempDir Path dir)
+      throws IOException {
+    Path file = Files.writeString(dir.resolve("secret"), "\uFEFFhunter2\r\n");
+    ConfiguredBackends backends = with("lethe.kafka.ssl.key.password-file", file.toString());
+
+    assertThat(backends.kafka()).containsEntry("ssl.key.password", "hunter2");
+    assertThat(new String(InstantiationUtil.serializeObject(backends), UTF_8))
+        .contains(file.toString())
+        .doesNotContain("hunter2");
+
+    Files.writeString(file, "renewed");
+    assertThat(backends.kafka()).containsEntry("ssl.key.password", "renewed");
   }
 
   @Test

@@ -5,6 +5,8 @@ import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
@@ -13,6 +15,8 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.kms.KmsClientBuilder;
+import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider;
 
 /** Connects to KMS with the SDK's usual credentials and retries, and a bound on every call. */
 final class KmsClients {
@@ -21,8 +25,13 @@ final class KmsClients {
 
   private KmsClients() {}
 
-  /** Counts every request sent, retries included, in {@code requests}. */
-  static KmsClient connect(@Nullable String region, @Nullable URI endpoint, LongAdder requests) {
+  /**
+   * Counts every request sent, retries included, in {@code requests}.
+   *
+   * @param role assumed at the first request, so a process that makes none needs no right to it
+   */
+  static KmsClient connect(
+      @Nullable String region, @Nullable URI endpoint, @Nullable AwsRole role, LongAdder requests) {
     ExecutionInterceptor counter =
         new ExecutionInterceptor() {
           @Override
@@ -33,9 +42,21 @@ final class KmsClients {
         };
     KmsClientBuilder builder =
         KmsClient.builder()
-            .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(ATTEMPT_LIMIT))
             .overrideConfiguration(
                 config -> config.apiCallTimeout(CALL_LIMIT).addExecutionInterceptor(counter));
+    if (role != null) {
+      builder.credentialsProvider(
+          StsAssumeRoleCredentialsProvider.builder()
+              .stsClient(build(StsClient.builder(), region, role.stsEndpoint()))
+              .refreshRequest(request -> request.roleArn(role.arn()).roleSessionName("lethe"))
+              .build());
+    }
+    return build(builder, region, endpoint);
+  }
+
+  private static <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(
+      B builder, @Nullable String region, @Nullable URI endpoint) {
+    builder.httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(ATTEMPT_LIMIT));
     if (region != null) {
       builder.region(Region.of(region));
     }

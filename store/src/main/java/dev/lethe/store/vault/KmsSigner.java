@@ -34,11 +34,15 @@ public final class KmsSigner implements Signer, AutoCloseable {
    * @param keyId an id, ARN or alias. An alias is resolved once, so moving it changes nothing here
    * @param region null for the SDK's default
    * @param endpoint null for the region's own
+   * @param role the role that signs. The public key is read without it
    */
-  public KmsSigner(String name, String keyId, @Nullable String region, @Nullable URI endpoint) {
-    KmsClient client = KmsClients.connect(region, endpoint, calls);
-    kms = client;
-    try {
+  public KmsSigner(
+      String name,
+      String keyId,
+      @Nullable String region,
+      @Nullable URI endpoint,
+      @Nullable AwsRole role) {
+    try (KmsClient client = KmsClients.connect(region, endpoint, null, calls)) {
       GetPublicKeyResponse key =
           KmsClients.orUnavailable(
               "read signing key " + keyId,
@@ -52,12 +56,9 @@ public final class KmsSigner implements Signer, AutoCloseable {
                       algorithm == SigningAlgorithmSpec.ECDSA_SHA_256 ? "EC" : "Ed25519")
                   .generatePublic(new X509EncodedKeySpec(key.publicKey().asByteArray())));
     } catch (GeneralSecurityException e) {
-      client.close();
       throw new IntegrityException("AWS KMS gave an unreadable public key for " + keyId, e);
-    } catch (RuntimeException e) {
-      client.close();
-      throw e;
     }
+    kms = KmsClients.connect(region, endpoint, role, calls);
   }
 
   private static SigningAlgorithmSpec algorithmOf(GetPublicKeyResponse key) {

@@ -74,16 +74,20 @@ public final class KmsVault implements Vault {
   private final Settings settings;
   private final Clock clock;
   private final KmsClient kms;
+  private final KmsClient destroyer;
   private final KmsInventory inventory;
 
   public KmsVault(Settings settings) {
-    this(settings, Clock.systemUTC());
+    this(settings, Clock.systemUTC(), null);
   }
 
-  public KmsVault(Settings settings, Clock clock) {
+  /** With a {@code destroyerRole}, the calls that destroy a root are made as that role. */
+  public KmsVault(Settings settings, Clock clock, @Nullable AwsRole destroyerRole) {
     this.settings = settings;
     this.clock = clock;
-    this.kms = KmsClients.connect(settings.region(), settings.endpoint(), calls);
+    this.kms = KmsClients.connect(settings.region(), settings.endpoint(), null, calls);
+    this.destroyer =
+        KmsClients.connect(settings.region(), settings.endpoint(), destroyerRole, calls);
     this.inventory = new KmsInventory(kms, settings.deployment(), clock);
   }
 
@@ -163,11 +167,11 @@ public final class KmsVault implements Vault {
     }
     try {
       if (key.metadata().origin() == OriginType.EXTERNAL && key.isLive(clock.instant())) {
-        kms.deleteImportedKeyMaterial(request -> request.keyId(key.id()));
+        destroyer.deleteImportedKeyMaterial(request -> request.keyId(key.id()));
         String emptied = KmsKey.emptied(inventory.description(key.root()), clock.instant());
-        kms.updateKeyDescription(request -> request.keyId(key.id()).description(emptied));
+        destroyer.updateKeyDescription(request -> request.keyId(key.id()).description(emptied));
       }
-      kms.scheduleKeyDeletion(
+      destroyer.scheduleKeyDeletion(
           request -> request.keyId(key.id()).pendingWindowInDays(settings.waitingDays()));
       inventory.reread(key);
     } catch (KmsInvalidStateException e) {
@@ -199,6 +203,7 @@ public final class KmsVault implements Vault {
   @Override
   public void close() {
     kms.close();
+    destroyer.close();
   }
 
   /** Makes a call with one of the root's keys, and works out what a refusal means. */

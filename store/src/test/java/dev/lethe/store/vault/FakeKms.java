@@ -1,5 +1,7 @@
 package dev.lethe.store.vault;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
@@ -16,7 +18,9 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
@@ -25,7 +29,8 @@ import software.amazon.awssdk.services.kms.KmsClient;
 /**
  * AWS KMS as its API reference describes it, on loopback, for the real SDK to talk to.
  *
- * <p>Its time stands still until {@link #advance}. It does not check credentials or policies.
+ * <p>Its time stands still until {@link #advance}. It checks no credentials or policies, but notes
+ * who called, and lets anyone assume any role.
  */
 public final class FakeKms implements AutoCloseable {
   public static final String REGION = "us-east-1";
@@ -34,6 +39,7 @@ public final class FakeKms implements AutoCloseable {
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Map<String, String> failures = new HashMap<>();
+  private final Map<String, Set<String>> callers = new HashMap<>();
   private volatile Instant now = Instant.now();
   final FakeKmsAccount account = new FakeKmsAccount(clock());
 
@@ -56,12 +62,12 @@ public final class FakeKms implements AutoCloseable {
   /** Opens a vault that talks to this fake and shares its clock. */
   public KmsVault vault(String deployment, boolean importMaterial) {
     return new KmsVault(
-        new KmsVault.Settings(deployment, REGION, endpoint(), 7, importMaterial), clock());
+        new KmsVault.Settings(deployment, REGION, endpoint(), 7, importMaterial), clock(), null);
   }
 
   /** Returns a client for what an administrator might do, such as cancelling a deletion. */
   public KmsClient client() {
-    return KmsClients.connect(REGION, endpoint(), new LongAdder());
+    return KmsClients.connect(REGION, endpoint(), null, new LongAdder());
   }
 
   public Clock clock() {
@@ -92,6 +98,11 @@ public final class FakeKms implements AutoCloseable {
     failures.put(what, errorCode);
   }
 
+  /** Returns the operations called with an access key. An assumed role's key is the role's name. */
+  public synchronized Set<String> calledBy(String accessKey) {
+    return Set.copyOf(callers.getOrDefault(accessKey, Set.of()));
+  }
+
   public synchronized void heal() {
     failures.clear();
   }
@@ -103,12 +114,35 @@ public final class FakeKms implements AutoCloseable {
   }
 
   private void serve(HttpExchange exchange) throws IOException {
-    answer(exchange, JSON.readTree(exchange.getRequestBody().readAllBytes()));
+    byte[] request = exchange.getRequestBody().readAllBytes();
+    if (exchange.getRequestHeaders().containsKey("X-Amz-Target")) {
+      answer(exchange, JSON.readTree(request));
+    } else {
+      assumeRole(exchange, new String(request, UTF_8));
+    }
+  }
+
+  private static void assumeRole(HttpExchange exchange, String form) throws IOException {
+    String answer =
+        """
+        <AssumeRoleResponse><AssumeRoleResult><Credentials>
+        <AccessKeyId>%s</AccessKeyId><SecretAccessKey>test</SecretAccessKey>
+        <SessionToken>test</SessionToken><Expiration>%s</Expiration>
+        </Credentials></AssumeRoleResult></AssumeRoleResponse>"""
+            .formatted(
+                form.replaceFirst(".*role%2F([^&]+).*", "$1"), Instant.now().plusSeconds(3600));
+    send(exchange, 200, answer.getBytes(UTF_8));
   }
 
   private synchronized void answer(HttpExchange exchange, JsonNode request) throws IOException {
     String operation =
         exchange.getRequestHeaders().getFirst("X-Amz-Target").replace("TrentService.", "");
+    String caller =
+        exchange
+            .getRequestHeaders()
+            .getFirst("Authorization")
+            .replaceFirst(".*Credential=([^/]+).*", "$1");
+    callers.computeIfAbsent(caller, key -> new HashSet<>()).add(operation);
     int status = 200;
     Object answer;
     try {
@@ -125,8 +159,11 @@ public final class FakeKms implements AutoCloseable {
       status = 400;
       answer = Map.of("__type", "InvalidCiphertextException");
     }
-    byte[] body = JSON.writeValueAsBytes(answer);
     exchange.getResponseHeaders().set("Content-Type", "application/x-amz-json-1.1");
+    send(exchange, status, JSON.writeValueAsBytes(answer));
+  }
+
+  private static void send(HttpExchange exchange, int status, byte[] body) throws IOException {
     // On a kept connection, this server's separate header and body packets cost 40 ms a call.
     exchange.getResponseHeaders().set("Connection", "close");
     exchange.sendResponseHeaders(status, body.length);

@@ -50,6 +50,6 @@ class KmsSignerTest {
             .keyMetadata()
             .keyId();
     admin.createAlias(request -> request.aliasName("alias/log").targetKeyId(id));
-    return new KmsSigner("example.com/log", "alias/log", FakeKms.REGION, kms.endpoint());
+    return new KmsSigner("example.com/log", "alias/log", FakeKms.REGION, kms.endpoint(), null);
   }
 }

@@ -66,13 +66,13 @@ class MotoKmsTest extends VaultContract {
 
   @Test
   void p256SignatureVerifies() {
-    try (KmsClient admin = KmsClients.connect("us-east-1", endpoint, new LongAdder())) {
+    try (KmsClient admin = KmsClients.connect("us-east-1", endpoint, null, new LongAdder())) {
       String id =
           admin
               .createKey(request -> request.keySpec("ECC_NIST_P256").keyUsage("SIGN_VERIFY"))
               .keyMetadata()
               .keyId();
-      try (KmsSigner signer = new KmsSigner("example.com/log", id, "us-east-1", endpoint)) {
+      try (KmsSigner signer = new KmsSigner("example.com/log", id, "us-east-1", endpoint, null)) {
         byte[] text = {1, 2, 3};
         assertThat(signer.verifierKey().verifies(text, signer.sign(text))).isTrue();
       }
