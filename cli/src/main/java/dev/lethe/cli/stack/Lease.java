@@ -37,16 +37,24 @@ public final class Lease implements AutoCloseable {
   /** What an owner leaves for guests, in a file that only its user can read. */
   record Invitation(long pid, Level level, boolean lasting, Map<String, String> options) {}
 
+  private enum Use {
+    SHARED,
+    EXCLUSIVE,
+    THROW_AWAY
+  }
+
   private final DataFolder folder;
   private final FileChannel locks;
+  private final boolean deleteAfter;
   private Map<String, String> options = Map.of();
   private @Nullable EmbeddedStack stack;
   private @Nullable Thread shutdownHook;
-  private boolean deleteAfter;
+  private volatile boolean signalled;
   private volatile boolean stopping;
 
-  private Lease(DataFolder folder) throws IOException {
+  private Lease(DataFolder folder, boolean deleteAfter) throws IOException {
     this.folder = folder;
+    this.deleteAfter = deleteAfter;
     if (!Files.isDirectory(folder.root())) {
       PrivateFiles.createFolder(folder.root());
     }
@@ -61,19 +69,17 @@ public final class Lease implements AutoCloseable {
 
   /** Joins the stack that runs in a folder, or starts one for this call. */
   public static Lease forCall(DataFolder folder, Level level) {
-    return acquire(folder, level, EmbeddedStack.Settings.FOR_A_CALL, true);
+    return acquire(folder, level, EmbeddedStack.Settings.FOR_A_CALL, Use.SHARED);
   }
 
   /** Starts a stack, and refuses if {@code lethe up} runs one there. */
   public static Lease exclusive(DataFolder folder, Level level, EmbeddedStack.Settings settings) {
-    return acquire(folder, level, settings, false);
+    return acquire(folder, level, settings, Use.EXCLUSIVE);
   }
 
   /** Starts a stack whose folder is deleted when it stops. */
   public static Lease throwAway(DataFolder folder, EmbeddedStack.Settings settings) {
-    Lease lease = exclusive(folder, Level.JOB, settings);
-    lease.deleteAfter = true;
-    return lease;
+    return acquire(folder, Level.JOB, settings, Use.THROW_AWAY);
   }
 
   public Map<String, String> options() {
@@ -98,7 +104,7 @@ public final class Lease implements AutoCloseable {
   @Override
   public void close() {
     try (locks) {
-      if (stack != null && !stopping) {
+      if (shutdownHook != null && !stopping) {
         try (FileLock unusedNoGuests = locks.lock(GUEST_BYTE, 1, false)) {
           stop();
         }
@@ -110,12 +116,12 @@ public final class Lease implements AutoCloseable {
   }
 
   private static Lease acquire(
-      DataFolder folder, Level level, EmbeddedStack.Settings settings, boolean mayJoin) {
+      DataFolder folder, Level level, EmbeddedStack.Settings settings, Use use) {
     try {
-      Lease lease = new Lease(folder);
+      Lease lease = new Lease(folder, use == Use.THROW_AWAY);
       try {
         for (int tries = 1;
-            !lease.tryOwn(level, settings) && !lease.tryJoin(level, mayJoin);
+            !lease.tryOwn(level, settings) && !lease.tryJoin(level, use == Use.SHARED);
             tries++) {
           if (tries == 25) {
             System.err.println("Waiting for another lethe call that uses " + folder.root());
@@ -132,13 +138,14 @@ public final class Lease implements AutoCloseable {
     }
   }
 
-  private boolean tryOwn(Level level, EmbeddedStack.Settings settings) throws IOException {
+  /** Synchronized, so that a signal during the start waits for it and then stops what started. */
+  private synchronized boolean tryOwn(Level level, EmbeddedStack.Settings settings)
+      throws IOException {
     if (locks.tryLock(OWNER_BYTE, 1, false) == null) {
       return false;
     }
     withdraw();
-    stack = EmbeddedStack.start(folder, level, settings);
-    shutdownHook = ShutdownHookUtil.addShutdownHook(this::stop, "Lethe", LOG);
+    stack = start(level, settings);
     options = stack.options();
     Invitation invitation =
         new Invitation(ProcessHandle.current().pid(), level, settings.lasting(), options);
@@ -147,6 +154,26 @@ public final class Lease implements AutoCloseable {
       PrivateFiles.replace(folder.endpoints(), JSON.writeValueAsBytes(stack.endpoints()));
     }
     return true;
+  }
+
+  private EmbeddedStack start(Level level, EmbeddedStack.Settings settings) {
+    shutdownHook = ShutdownHookUtil.addShutdownHook(this::onSignal, "Lethe", LOG);
+    try {
+      if (shutdownHook != null) {
+        return EmbeddedStack.start(folder, level, settings);
+      }
+    } catch (RuntimeException e) {
+      // Kafka and Flink refuse to start in a JVM that is shutting down.
+      if (!signalled) {
+        throw e;
+      }
+    }
+    throw new LetheException("stopped before the stack had started");
+  }
+
+  private void onSignal() throws IOException {
+    signalled = true;
+    stop();
   }
 
   private boolean tryJoin(Level level, boolean mayJoin) throws IOException {
@@ -180,7 +207,9 @@ public final class Lease implements AutoCloseable {
     if (!stopping) {
       stopping = true;
       withdraw();
-      stack().close();
+      if (stack != null) {
+        stack.close();
+      }
       if (deleteAfter) {
         FileUtils.deleteDirectory(folder.root().toFile());
       }
