@@ -19,10 +19,21 @@ import picocli.CommandLine.Option;
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {"0:success", "1:a negative answer", "2:wrong usage, or a failure to run"},
     subcommands = {
-      DemoCommand.class, UpCommand.class, RunCommand.class, EraseCommand.class, RecallCommand.class,
-      StatusCommand.class, CertificateCommand.class, VerifyCommand.class, LogCommand.class,
-          RotateCommand.class,
-      RestoreCommand.class, AuditCommand.class, DestroyCommand.class, KeygenCommand.class
+      DemoCommand.class,
+      UpCommand.class,
+      RunCommand.class,
+      EraseCommand.class,
+      RecallCommand.class,
+      StatusCommand.class,
+      CertificateCommand.class,
+      VerifyCommand.class,
+      LogCommand.class,
+      RotateCommand.class,
+      RenewLocksCommand.class,
+      RestoreCommand.class,
+      AuditCommand.class,
+      DestroyCommand.class,
+      KeygenCommand.class
     })
 public final class Lethe {
   static final int OK = 0;

@@ -20,8 +20,8 @@ import java.util.List;
 
 /** Sets an installation up, and checks before each start that its parts belong together. */
 public final class Installation {
-  /** The name of the wrapped pepper's copy beside the exports. */
-  private static final String PEPPER = "pepper";
+  /** The name of the wrapped pepper's copy beside the exports: the first object ever written. */
+  public static final String PEPPER = "pepper";
 
   private Installation() {}
 

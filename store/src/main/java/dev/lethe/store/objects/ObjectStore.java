@@ -1,6 +1,7 @@
 package dev.lethe.store.objects;
 
 import dev.lethe.core.merkle.Tile;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -63,6 +64,22 @@ public interface ObjectStore extends AutoCloseable {
 
   /** Returns only the names that sort after {@code after}, without reading the others. */
   List<String> list(String prefix, String after);
+
+  /** Returns when the lock on the name's first version ends. Nothing, in a store without locks. */
+  default Optional<Instant> lockedUntil(String name) {
+    return Optional.empty();
+  }
+
+  /** What {@link #renewLocks} did: of so many versions, it extended the locks of so many. */
+  record Renewal(long versions, long renewed, Instant until) {}
+
+  /**
+   * Locks every version for the full retention from today, in the order of their names. It shortens
+   * no lock. Returns nothing in a store without locks.
+   */
+  default Optional<Renewal> renewLocks() {
+    return Optional.empty();
+  }
 
   /** Returns the requests made since this store was opened. */
   Requests requests();

@@ -30,6 +30,7 @@ import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.ObjectLockConfiguration;
 import software.amazon.awssdk.services.s3.model.ObjectLockEnabled;
+import software.amazon.awssdk.services.s3.model.ObjectLockRetention;
 import software.amazon.awssdk.services.s3.model.ObjectVersion;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -37,6 +38,7 @@ import software.amazon.awssdk.utils.Md5Utils;
 
 /** Objects in an S3 bucket, each version under Object Lock. */
 public final class S3Store implements ObjectStore {
+  private static final int NOT_FOUND = 404;
   private static final int CONFLICT = 409;
   private static final int PRECONDITION_FAILED = 412;
   private static final int CONFLICT_TRIES = 5;
@@ -192,6 +194,36 @@ public final class S3Store implements ObjectStore {
   }
 
   @Override
+  public Optional<Instant> lockedUntil(String name) {
+    return versions(name).stream()
+        .findFirst()
+        .map(id -> call("read the lock of", name, () -> lockOf(key(name), id).retainUntilDate()));
+  }
+
+  @Override
+  public Optional<Renewal> renewLocks() {
+    // A whole day, so that a run which is repeated finds the earlier one's work done.
+    Instant until =
+        Instant.now()
+            .plus(settings.retention())
+            .truncatedTo(ChronoUnit.DAYS)
+            .plus(Duration.ofDays(1));
+    return call(
+        "renew the locks in",
+        "",
+        () -> {
+          long versions = 0;
+          long kept = 0;
+          for (ListObjectVersionsResponse page : pages(settings.prefix(), null)) {
+            requests.lists.increment();
+            versions += page.versions().size();
+            kept += workers.refused(page.versions(), version -> extend(version, until)).size();
+          }
+          return Optional.of(new Renewal(versions, versions - kept, until));
+        });
+  }
+
+  @Override
   public Requests requests() {
     return requests.snapshot();
   }
@@ -238,6 +270,38 @@ public final class S3Store implements ObjectStore {
       }
       throw e;
     }
+  }
+
+  private ObjectLockRetention lockOf(String key, String versionId) {
+    requests.gets.increment();
+    try {
+      return s3.getObjectRetention(r -> r.bucket(settings.bucket()).key(key).versionId(versionId))
+          .retention();
+    } catch (S3Exception e) {
+      // Someone else's upload has no lock. It must not keep the log's own from being renewed.
+      if (e.statusCode() != NOT_FOUND) {
+        throw e;
+      }
+      return ObjectLockRetention.builder()
+          .mode(settings.mode().name())
+          .retainUntilDate(Instant.EPOCH)
+          .build();
+    }
+  }
+
+  private boolean extend(ObjectVersion version, Instant until) {
+    ObjectLockRetention lock = lockOf(version.key(), version.versionId());
+    if (!lock.retainUntilDate().isBefore(until)) {
+      return false;
+    }
+    requests.puts.increment();
+    s3.putObjectRetention(
+        r ->
+            r.bucket(settings.bucket())
+                .key(version.key())
+                .versionId(version.versionId())
+                .retention(lock.toBuilder().retainUntilDate(until).build()));
+    return true;
   }
 
   private boolean show(String name, byte[] bytes) {

@@ -11,13 +11,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.ObjectLockRetention;
 import software.amazon.awssdk.services.s3.model.ObjectLockRetentionMode;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -88,6 +91,32 @@ class S3StoreTest extends ObjectStoreContract {
         IntStream.range(1000, 2100).mapToObj(i -> new Tile("t/" + i, new byte[1])).toList();
     store.putAll(tiles);
     assertThat(store.list("t/")).isEqualTo(tiles.stream().map(Tile::path).toList());
+  }
+
+  @Test
+  void renewal_extendsEveryVersionOnceAndShortensNone() {
+    store.put("a", bytes("one"));
+    store.put("a", bytes("two"));
+    store.put("hidden", bytes("one"));
+    server.client().deleteObject(r -> r.bucket(BUCKET).key(prefix + "hidden"));
+    server
+        .client()
+        .putObject(r -> r.bucket(BUCKET).key(prefix + "unlocked"), RequestBody.fromString("x"));
+    Instant monthOn = Instant.now().plus(Duration.ofDays(30));
+    S3Store.Settings longer =
+        new S3Store.Settings(
+            BUCKET, prefix, "us-east-1", server.settings("").endpoint(), Duration.ofDays(30));
+    assertThat(store.lockedUntil("a").orElseThrow()).isBefore(monthOn);
+
+    try (S3Store renewing = S3Store.open(longer)) {
+      ObjectStore.Renewal renewal = renewing.renewLocks().orElseThrow();
+
+      assertThat(renewal).isEqualTo(new ObjectStore.Renewal(4, 4, renewal.until()));
+      assertThat(renewal.until()).isBetween(monthOn, monthOn.plus(Duration.ofHours(25)));
+      assertThat(store.renewLocks().orElseThrow().renewed()).isZero();
+      assertThat(Stream.of("a", "hidden", "unlocked").map(store::lockedUntil))
+          .containsOnly(Optional.of(renewal.until()));
+    }
   }
 
   @Test
