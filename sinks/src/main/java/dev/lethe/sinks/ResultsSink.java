@@ -4,12 +4,14 @@ import dev.lethe.operators.flink.WorkerOperator;
 import dev.lethe.store.Backends;
 import dev.lethe.store.log.ResultRelay;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Sends results to Kafka. Its input is the anchored tree's size. */
 public final class ResultsSink extends WorkerOperator<Long, Void> {
   private static final long serialVersionUID = 1L;
 
   private transient long anchored;
+  private transient @Nullable ResultMetrics measured;
 
   public ResultsSink(Backends backends) {
     super(backends, Duration.ofMillis(500));
@@ -17,7 +19,10 @@ public final class ResultsSink extends WorkerOperator<Long, Void> {
 
   @Override
   protected Worker<Long> worker() {
-    ResultRelay relay = new ResultRelay(store);
+    if (measured == null) {
+      measured = new ResultMetrics(store, getMetricGroup());
+    }
+    ResultRelay relay = new ResultRelay(store, measured::sent);
     return inbox -> {
       anchored = highest(inbox, anchored);
       return relay.step(anchored);

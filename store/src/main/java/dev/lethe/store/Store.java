@@ -11,6 +11,8 @@ import dev.lethe.store.objects.ObjectStore;
 import dev.lethe.store.vault.Vault;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's handles on an installation. Each is opened on first use. */
@@ -19,11 +21,12 @@ public final class Store implements AutoCloseable {
   private final Policy policy;
   private final Database db;
   private final Deque<Runnable> closers = new ArrayDeque<>();
-  private @Nullable Vault vault;
+  private volatile @Nullable Vault vault;
   private @Nullable Pepper pepper;
   private @Nullable Keyring keyring;
   private @Nullable AnchoredLog log;
-  private @Nullable ObjectStore exports;
+  private volatile @Nullable ObjectStore anchors;
+  private volatile @Nullable ObjectStore exports;
   private @Nullable Cluster kafka;
 
   public Store(Backends backends) {
@@ -74,6 +77,7 @@ public final class Store implements AutoCloseable {
     if (log == null) {
       ObjectStore objects = backends.anchorStore();
       closers.push(objects::close);
+      anchors = objects;
       log = new AnchoredLog(objects, policy.origin(), backends.verifierKeys());
     }
     return log;
@@ -100,6 +104,20 @@ public final class Store implements AutoCloseable {
     Decoder decoder = new Decoder(pepper(), new Opener(keyring()::ingestKey), policy.bases());
     closers.push(decoder::close);
     return decoder;
+  }
+
+  /** Returns the calls that this has made of the vault. Any thread may ask. */
+  public long vaultCalls() {
+    Vault opened = vault;
+    return opened == null ? 0 : opened.calls();
+  }
+
+  /** Returns the requests that this has made of the two object stores. Any thread may ask. */
+  public long bucketCalls() {
+    return Stream.of(anchors, exports)
+        .filter(Objects::nonNull)
+        .mapToLong(objects -> objects.requests().total())
+        .sum();
   }
 
   @Override

@@ -11,6 +11,16 @@ public final class Metrics {
   public static final String WORKER_FAILURES = "workerFailures";
   public static final String ANCHOR_LAG_SECONDS = "anchorLagSeconds";
   public static final String OLDEST_UNFINAL_SECONDS = "oldestUnfinalSeconds";
+  public static final String OLDEST_REQUEST_SECONDS = "oldestRequestSeconds";
+  public static final String OPEN_ERASURES = "openErasures";
+  public static final String INPUT_LAG_SECONDS = "inputLagSeconds";
+  public static final String BACKLOG_RECORDS = "backlogRecords";
+  public static final String RESULT_LAG_SECONDS = "resultLagSeconds";
+  public static final String LOCK_SECONDS_LEFT = "lockSecondsLeft";
+  public static final String RESULTS = "results";
+  public static final String LATENCY_MILLIS = "latencyMillis";
+  public static final String VAULT_CALLS = "vaultCalls";
+  public static final String BUCKET_CALLS = "bucketCalls";
 
   private Metrics() {}
 }

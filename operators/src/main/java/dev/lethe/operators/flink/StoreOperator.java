@@ -24,6 +24,8 @@ public abstract class StoreOperator<I, O> extends AbstractStreamOperator<O>
     super.open();
     store = new Store(backends);
     getMetricGroup().gauge(Metrics.TRANSACTION_RETRIES, store.db()::retries);
+    getMetricGroup().gauge(Metrics.VAULT_CALLS, store::vaultCalls);
+    getMetricGroup().gauge(Metrics.BUCKET_CALLS, store::bucketCalls);
   }
 
   protected final void emit(O value) {

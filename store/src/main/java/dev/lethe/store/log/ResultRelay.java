@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,7 @@ public final class ResultRelay {
   private record Outbox(long end, boolean urgent, byte[] results) {}
 
   private final Store store;
+  private final Consumer<List<byte[]>> onSent;
   private long reported;
   private long sizeSeenBefore;
   private @Nullable Target target;
@@ -41,6 +43,12 @@ public final class ResultRelay {
   private long committedAtNanos = System.nanoTime();
 
   public ResultRelay(Store store) {
+    this(store, results -> {});
+  }
+
+  /** Also shows {@code onSent} each batch of results, once it is in Kafka and recorded as sent. */
+  public ResultRelay(Store store, Consumer<List<byte[]>> onSent) {
+    this.onSent = onSent;
     this.store = store;
     this.reported = store.db().get(Progress.REPORTED::read);
   }
@@ -87,10 +95,13 @@ public final class ResultRelay {
     if (ready.isEmpty()) {
       return false;
     }
-    store.kafka().report(ready.stream().flatMap(b -> Bundle.unpack(b.results()).stream()).toList());
+    List<byte[]> results =
+        ready.stream().flatMap(b -> Bundle.unpack(b.results()).stream()).toList();
+    store.kafka().report(results);
     long end = ready.get(ready.size() - 1).end();
     store.db().run(tx -> Progress.REPORTED.raise(tx, end));
     reported = end;
+    onSent.accept(results);
     return true;
   }
 
