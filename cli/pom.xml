@@ -80,4 +80,41 @@
   <properties>
     <main.class>dev.lethe.cli.Lethe</main.class>
   </properties>
+
+  <profiles>
+    <profile>
+      <!-- target/lethe-VERSION.tar.gz. With -Dquick, ask for it by name. -->
+      <id>package</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/package/assembly.xml</descriptor>
+                  </descriptors>
+                  <finalName>lethe-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
