@@ -119,6 +119,18 @@ class ConfiguredBackendsTest {
   }
 
   @Test
+  void otherStores_reachATaskWithTheirSettings() throws Exception {
+    Map<String, String> options = new HashMap<>(LEAST);
+    options.put("lethe.stores.graph.type", "cognee");
+    options.put("lethe.stores.graph.url", "http://127.0.0.1");
+    options.put("lethe.stores.graph.node-set", "{tenant}/{subject}");
+    ConfiguredBackends sent = InstantiationUtil.clone(new ConfiguredBackends(options));
+
+    assertThat(sent.storeNames()).containsExactly("graph");
+    assertThat(sent.adapter("graph").separatesTenants()).isTrue();
+  }
+
+  @Test
   void kafkaOptions_reachTheClientsWithoutTheirPrefix() {
     assertThat(with("lethe.kafka.security.protocol", "SSL").kafka())
         .containsEntry("security.protocol", "SSL")

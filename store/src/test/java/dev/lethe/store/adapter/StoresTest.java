@@ -50,6 +50,52 @@ class StoresTest {
         .hasMessageNotContaining("hunter2");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "sql, url, jdbc:unheard-of:hunter2",
+    "sql, table, t; DROP TABLE t",
+    "sql, subject-column, 1 OR 1",
+    "sql, subject-path, a'||'b",
+    "sql, canonical, yes",
+    "sql, tenant, acme",
+    "neo4j, url, bolt://127.0.0.1:7687",
+    "neo4j, url, http://neo4j:hunter2@127.0.0.1",
+    "neo4j, label, A`) DELETE n",
+    "cognee, node-set, users",
+    "cognee, node-set, {tenant}{subject}",
+    "cognee, label, Note",
+    "tensorzero, subject-tag, a' OR '1",
+    "tensorzero, database, a&readonly=0"
+  })
+  void aBuiltInTypesWrongSetting_isNamedWithoutConnecting(String type, String name, String value) {
+    Map<String, String> good =
+        switch (type) {
+          case "sql" ->
+              Map.of(
+                  "url",
+                  "jdbc:postgresql://127.0.0.1/unused",
+                  "table",
+                  "t",
+                  "subject-column",
+                  "s",
+                  "tenant-column",
+                  "org");
+          case "neo4j" -> Map.of("subject-property", "about");
+          case "cognee" -> Map.of("node-set", "user:{subject}");
+          default -> Map.of("subject-tag", "user_id");
+        };
+    Map<String, String> options = new HashMap<>();
+    options.put("lethe.stores.s.type", type);
+    options.put("lethe.stores.s.url", "http://127.0.0.1");
+    good.forEach((key, setting) -> options.put("lethe.stores.s." + key, setting));
+    assertThat(new Stores(options).names()).containsExactly("s");
+
+    options.put("lethe.stores.s." + name, value);
+    assertThatThrownBy(() -> new Stores(options))
+        .hasMessageContaining("lethe.stores.s." + name)
+        .hasMessageNotContaining("hunter2");
+  }
+
   @Test
   void aPasswordFile_isReadAtEachUse(@TempDir Path folder) throws IOException {
     Path file = folder.resolve("password");
@@ -70,9 +116,8 @@ class StoresTest {
 
   @Test
   void aCallThatHangs_endsAtTheTimeLimit() {
-    assertThatThrownBy(
-            new Guard(hanging(), new Settings("crm", Map.of("timeout", "50 ms")))::health)
-        .hasMessage("store crm: not done within lethe.stores.crm.timeout, 50 ms");
+    assertThatThrownBy(crm("timeout", "50 ms")::health)
+        .hasMessage("store eu.crm: not done within lethe.stores.eu.crm.timeout, 50 ms");
   }
 
   @Test
@@ -86,9 +131,5 @@ class StoresTest {
     assertThat(crm("tenant", "acme").preview(ALICE_AT_ACME).total()).isOne();
     assertThat(crm("tenant", "acme").erase(ALICE)).isEqualTo(Counts.NONE);
     assertThat(crm("tenant", "").erase(ALICE_AT_ACME)).isEqualTo(Counts.NONE);
-  }
-
-  private static Adapter hanging() {
-    return new Misbehaving().open(new Settings("crm", Map.of()));
   }
 }
