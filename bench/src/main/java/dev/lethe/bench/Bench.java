@@ -35,6 +35,7 @@ public final class Bench implements Callable<Integer> {
     PARTS.put("serial", SerialStages::run);
     PARTS.put("cost", RequestCost::run);
     PARTS.put("cli", CommandLineCost::run);
+    PARTS.put("import", ImportCost::run);
     PARTS.put("peak", Comparison::peakOnly);
   }
 
@@ -46,7 +47,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; or peak, for Lethe's write rate alone.")
+          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli, import; or peak, for Lethe's write rate alone.")
   List<String> only = PARTS.keySet().stream().filter(name -> !name.equals("peak")).toList();
 
   @Option(names = "--scale", description = "Multiplies every size. Default: 1.")

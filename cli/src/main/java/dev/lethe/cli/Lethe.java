@@ -33,7 +33,10 @@ import picocli.CommandLine.Option;
       RestoreCommand.class,
       AuditCommand.class,
       DestroyCommand.class,
-      KeygenCommand.class
+      KeygenCommand.class,
+      MigrateCommand.class,
+      DoctorCommand.class,
+      ImportCommand.class
     })
 public final class Lethe {
   static final int OK = 0;

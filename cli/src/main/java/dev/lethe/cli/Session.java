@@ -3,7 +3,6 @@ package dev.lethe.cli;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.Lease;
 import dev.lethe.cli.stack.Level;
-import dev.lethe.cli.stack.YamlOptions;
 import dev.lethe.client.LetheClient;
 import dev.lethe.core.command.Stage;
 import dev.lethe.jobs.ConfiguredBackends;
@@ -22,15 +21,18 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** One call's hold on an installation. */
 final class Session implements AutoCloseable {
+  private final Map<String, String> options;
   private final Store store;
   private final @Nullable Lease lease;
   private final Path certificates;
 
   private Session(Map<String, String> options, @Nullable Lease lease, Path certificates) {
+    this.options = options;
     this.store = new Store(new ConfiguredBackends(options));
     this.lease = lease;
     this.certificates = certificates;
@@ -46,15 +48,17 @@ final class Session implements AutoCloseable {
     return new Session(lease.options(), lease, certificates);
   }
 
-  static Session remote(Path config, @Nullable Path certificates) {
+  static Session remote(Map<String, String> options, @Nullable Path certificates) {
     return new Session(
-        YamlOptions.read(config),
-        null,
-        Objects.requireNonNullElse(certificates, Path.of("certificates")));
+        options, null, Objects.requireNonNullElse(certificates, Path.of("certificates")));
   }
 
   Store store() {
     return store;
+  }
+
+  Configuration options() {
+    return Configuration.fromMap(options);
   }
 
   /** Says whether the stack stops with this call, so that nothing would finish its erasures. */

@@ -2,8 +2,11 @@ package dev.lethe.cli;
 
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.Level;
+import dev.lethe.cli.stack.YamlOptions;
 import dev.lethe.core.LetheException;
+import dev.lethe.jobs.LetheOptions;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,6 +31,16 @@ final class Target {
       description = "Where certificates go. Default: certificates/ in the data folder, or here.")
   @Nullable Path certificates;
 
+  @Option(
+      names = "--database-user",
+      paramLabel = "USER",
+      description =
+          "With --config, log in as this user, such as the owner, in place of the file's.")
+  @Nullable String user;
+
+  @Option(names = "--database-password-file", paramLabel = "FILE", description = "That user's.")
+  @Nullable Path passwordFile;
+
   /** Opens an installation that must exist. */
   Session open(Level level) {
     if (data != null && !new DataFolder(data).exists()) {
@@ -37,6 +50,9 @@ final class Target {
   }
 
   Session openOrCreate(Level level) {
+    if ((user != null && config == null) || (passwordFile != null && user == null)) {
+      throw new LetheException("--database-user goes with --config, and its password file with it");
+    }
     if (data != null && config == null) {
       if (!new DataFolder(data).exists()) {
         Output.note("Setting up a new, empty installation in " + data);
@@ -44,8 +60,21 @@ final class Target {
       return Session.embedded(new DataFolder(data), level, certificates);
     }
     if (config != null && data == null) {
-      return Session.remote(config, certificates);
+      return Session.remote(options(config), certificates);
     }
     throw new LetheException("give either --data DIR or --config FILE");
+  }
+
+  private Map<String, String> options(Path file) {
+    Map<String, String> options = YamlOptions.read(file);
+    if (user != null) {
+      options.put(LetheOptions.DATABASE_USER.key(), user);
+      options.remove(LetheOptions.DATABASE_PASSWORD.key());
+      options.remove(LetheOptions.DATABASE_PASSWORD_FILE.key());
+    }
+    if (passwordFile != null) {
+      options.put(LetheOptions.DATABASE_PASSWORD_FILE.key(), passwordFile.toString());
+    }
+    return options;
   }
 }

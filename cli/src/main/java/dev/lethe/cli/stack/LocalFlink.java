@@ -5,6 +5,7 @@ import dev.lethe.store.Pause;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -107,6 +108,17 @@ public final class LocalFlink implements AutoCloseable {
     return Pause.join(cluster.getRestAddress(), "start the Flink UI");
   }
 
+  /** Says whether a bounded job has done its work, and throws the reason if it has failed. */
+  public boolean hasFinished() {
+    if (ended == null || !ended.isDone()) {
+      return false;
+    }
+    if (!Pause.join(ended, "run the job").isSuccess()) {
+      checkJob();
+    }
+    return true;
+  }
+
   /** Throws the reason if the job has ended. */
   public void checkJob() {
     if (ended != null && ended.isDone()) {
@@ -118,6 +130,7 @@ public final class LocalFlink implements AutoCloseable {
       Throwable reason =
           ExceptionUtils.findThrowable(cause, LetheException.class)
               .map(Throwable.class::cast)
+              .or(() -> ExceptionUtils.findThrowable(cause, SQLException.class))
               .orElse(cause);
       throw new LetheException(
           "the job has stopped: " + (reason == null ? "it was cancelled" : reason.getMessage()));

@@ -1,0 +1,2 @@
+/** The checks of {@code lethe doctor}. They only read. */
+package dev.lethe.cli.doctor;

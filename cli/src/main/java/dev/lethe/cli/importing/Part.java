@@ -1,0 +1,18 @@
+package dev.lethe.cli.importing;
+
+import java.util.Locale;
+
+/** The fields of a write that can come from a table. */
+public enum Part {
+  ID,
+  SUBJECT,
+  TEXT,
+  EMBEDDING,
+  METADATA,
+  TIME;
+
+  /** Returns its name in a command, which is also its option's. */
+  String wire() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
