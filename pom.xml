@@ -23,6 +23,7 @@
     <module>sinks</module>
     <module>jobs</module>
     <module>client</module>
+    <module>console</module>
     <module>cli</module>
     <module>bench</module>
     <module>chaos</module>
@@ -95,6 +96,11 @@
       <dependency>
         <groupId>dev.lethe</groupId>
         <artifactId>lethe-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lethe</groupId>
+        <artifactId>lethe-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

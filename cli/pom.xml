@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
+      <artifactId>lethe-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
       <artifactId>lethe-embedded</artifactId>
     </dependency>
     <dependency>

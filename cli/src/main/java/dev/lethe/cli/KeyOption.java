@@ -26,11 +26,7 @@ final class KeyOption {
 
   /** Reports a check that failed. */
   static int invalid(IntegrityException failure) {
-    Output.line(
-        out -> {
-          out.writeBooleanField("valid", false);
-          out.writeStringField("reason", failure.getMessage());
-        });
+    Output.line(failure::writeInvalid);
     return Lethe.NO;
   }
 }

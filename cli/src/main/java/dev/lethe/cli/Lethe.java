@@ -21,6 +21,9 @@ import picocli.CommandLine.Option;
     subcommands = {
       DemoCommand.class,
       UpCommand.class,
+      ServeCommand.class,
+      TokenCommand.class,
+      McpCommand.class,
       RunCommand.class,
       EraseCommand.class,
       RecallCommand.class,

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
     name = "log",
     header = "Work with a tlog-tiles log.",
     description = "These commands need only the log's files and its verifier key.",
-    subcommands = LogCommand.Verify.class)
+    subcommands = {LogCommand.Verify.class, WatchCommand.class})
 final class LogCommand {
   /** {@code lethe log verify}. */
   @CommandLine.Command(
@@ -38,13 +38,7 @@ final class LogCommand {
       } catch (IntegrityException e) {
         return KeyOption.invalid(e);
       }
-      Output.line(
-          out -> {
-            out.writeBooleanField("valid", true);
-            out.writeStringField("log", checkpoint.origin());
-            out.writeNumberField("size", checkpoint.size());
-            out.writeBinaryField("root", checkpoint.root());
-          });
+      Output.line(checkpoint::writeValid);
       return Lethe.OK;
     }
   }

@@ -1,10 +1,14 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.stack.Consoles;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.cli.stack.YamlOptions;
 import dev.lethe.core.LetheException;
 import dev.lethe.jobs.LetheOptions;
+import dev.lethe.store.vault.PrivateFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +47,36 @@ final class Target {
 
   /** Opens an installation that must exist. */
   Session open(Level level) {
+    requireExisting();
+    return openOrCreate(level);
+  }
+
+  private void requireExisting() {
     if (data != null && !new DataFolder(data).exists()) {
       throw new LetheException(data + " holds no Lethe data; `lethe run` or `lethe up` creates it");
     }
-    return openOrCreate(level);
+  }
+
+  /** Returns the file of the tokens' hashes, and starts nothing. */
+  Path tokens() {
+    requireExisting();
+    if (data != null && config == null) {
+      DataFolder folder = new DataFolder(data);
+      try {
+        PrivateFiles.createFolder(folder.tokens());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      return Consoles.tokens(folder.ownOptions());
+    }
+    if (config != null && data == null) {
+      return Consoles.tokens(YamlOptions.read(config));
+    }
+    throw unclear();
+  }
+
+  private static LetheException unclear() {
+    return new LetheException("give either --data DIR or --config FILE");
   }
 
   Session openOrCreate(Level level) {
@@ -62,7 +92,7 @@ final class Target {
     if (config != null && data == null) {
       return Session.remote(options(config), certificates);
     }
-    throw new LetheException("give either --data DIR or --config FILE");
+    throw unclear();
   }
 
   private Map<String, String> options(Path file) {

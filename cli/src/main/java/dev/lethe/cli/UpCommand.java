@@ -4,6 +4,7 @@ import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.EmbeddedStack;
 import dev.lethe.cli.stack.Lease;
 import dev.lethe.cli.stack.Level;
+import dev.lethe.jobs.LetheOptions;
 import dev.lethe.store.Pause;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,7 +16,8 @@ import picocli.CommandLine.Option;
 /** {@code lethe up}. */
 @CommandLine.Command(
     name = "up",
-    header = "Run Kafka, PostgreSQL and the Flink job on this machine, until stopped.",
+    header =
+        "Run Kafka, PostgreSQL, the Flink job and the HTTP API on this machine, until stopped.",
     description =
         "Everything listens on loopback only. When it is ready, it writes DIR/endpoints.json.")
 final class UpCommand implements Callable<Integer> {
@@ -29,7 +31,9 @@ final class UpCommand implements Callable<Integer> {
       description = "Where everything is kept.")
   Path data;
 
-  @Option(names = "--free-ports", description = "Take any free ports instead of 9092 and 8081.")
+  @Option(
+      names = "--free-ports",
+      description = "Take any free ports instead of 9092, 8081 and 8080.")
   boolean freePorts;
 
   @Override
@@ -37,7 +41,10 @@ final class UpCommand implements Callable<Integer> {
     DataFolder folder = new DataFolder(data);
     EmbeddedStack.Settings settings =
         new EmbeddedStack.Settings(
-            freePorts ? 0 : KAFKA_PORT, freePorts ? 0 : FLINK_PORT, true, Map.of());
+            freePorts ? 0 : KAFKA_PORT,
+            freePorts ? 0 : FLINK_PORT,
+            true,
+            freePorts ? Map.of(LetheOptions.API_PORT.key(), "0") : Map.of());
     try (Lease lease = Lease.exclusive(folder, Level.JOB, settings)) {
       Output.line(
           out -> {
@@ -45,7 +52,8 @@ final class UpCommand implements Callable<Integer> {
               out.writeStringField(endpoint.getKey(), endpoint.getValue());
             }
           });
-      Output.note("Lethe is up. Stop it with Ctrl-C.");
+      Output.note(
+          "Lethe is up. Sign in at `api` with the token in tokens/admin. Stop it with Ctrl-C.");
       while (true) {
         lease.checkJob();
         Pause.sleep(Duration.ofMillis(500));

@@ -21,6 +21,17 @@ record Child(Process process, Path out, Path err) implements AutoCloseable {
 
   /** As {@link #start}, with every library logging at the given level. */
   static Child logging(String level, Path scratch, Object... arguments) throws IOException {
+    List<String> command = command(level, scratch, arguments);
+    Path out = Files.createTempFile(scratch, "out", ".txt");
+    Path err = Files.createTempFile(scratch, "err", ".txt");
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+    // The JVM would announce these on standard error.
+    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    return new Child(builder.start(), out, err);
+  }
+
+  static List<String> command(String level, Path scratch, Object... arguments) {
     List<String> command = new ArrayList<>();
     Collections.addAll(
         command,
@@ -35,13 +46,7 @@ record Child(Process process, Path out, Path err) implements AutoCloseable {
         System.getProperty("java.class.path"),
         Lethe.class.getName());
     Stream.of(arguments).map(Object::toString).forEach(command::add);
-    Path out = Files.createTempFile(scratch, "out", ".txt");
-    Path err = Files.createTempFile(scratch, "err", ".txt");
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
-    // The JVM would announce these on standard error.
-    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
-    return new Child(builder.start(), out, err);
+    return command;
   }
 
   static Call run(Path scratch, Object... arguments) throws Exception {

@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Dependencies point towards core. */
 class LayoutTest {
   private static final List<String> MODULES =
-      List.of("core", "store", "operators", "sinks", "jobs", "client", "embedded", "cli");
+      List.of(
+          "core", "store", "operators", "sinks", "jobs", "client", "embedded", "console", "cli");
   private static final JavaClasses LETHE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -30,6 +31,7 @@ class LayoutTest {
     "sinks, core store operators",
     "jobs, core store operators sinks",
     "client, core",
+    "console, core store client",
     "embedded, ''"
   })
   void aModule_usesOnlyThoseBelowIt(String module, String below) {
@@ -44,6 +46,7 @@ class LayoutTest {
   @CsvSource({
     "core, org.apache.flink org.apache.kafka java.sql javax.sql org.postgresql software.amazon",
     "store, org.apache.flink",
+    "console, org.apache.flink",
     "client, org.apache.flink java.sql software.amazon"
   })
   void aModule_isFreeOfTheFrameworksAboveIt(String module, String packages) {

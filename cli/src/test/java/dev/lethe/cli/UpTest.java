@@ -4,7 +4,14 @@ import static dev.lethe.cli.Call.lethe;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.cli.stack.DataFolder;
+import io.modelcontextprotocol.client.McpClient;
+import io.modelcontextprotocol.client.McpSyncClient;
+import io.modelcontextprotocol.client.transport.ServerParameters;
+import io.modelcontextprotocol.client.transport.StdioClientTransport;
+import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
+import io.modelcontextprotocol.spec.McpSchema;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -18,7 +25,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
@@ -74,6 +83,105 @@ class UpTest {
   private static long postmaster(int line) throws IOException {
     return Long.parseLong(
         Files.readAllLines(data.resolve("postgres/data/postmaster.pid")).get(line));
+  }
+
+  private static HttpResponse<String> whoAmI(String server, String token) throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(server + "/v1/whoami"))
+            .header("Authorization", "Bearer " + token)
+            .build();
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
+  }
+
+  @Test
+  void tokens_openTheStacksServerAndASecondOneUntilTheyAreRevoked() throws Exception {
+    String api = endpoints.path("api").asText();
+    assertThat(whoAmI(api, Files.readString(data.resolve("tokens/admin"))).body())
+        .contains("\"allTenants\":true");
+    String token =
+        lethe(
+                "token",
+                "create",
+                "agent",
+                "--role",
+                "read,write",
+                "--tenant",
+                "acme",
+                "--data",
+                data)
+            .exits(0)
+            .field("token");
+    assertThat(lethe("token", "list", "--data", data).column("name"))
+        .containsExactly("admin", "agent");
+    lethe(
+            "log",
+            "watch",
+            api + "/log",
+            "--once",
+            "--key",
+            data.resolve("log.vkey"),
+            "--state",
+            scratch.resolve("seen"))
+        .exits(0);
+
+    try (Child serve = Child.start(scratch, "serve", "--data", data, "--port", 0)) {
+      Awaitility.await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> Files.readString(serve.out()).endsWith("\n"));
+      String second = Call.json(Files.readString(serve.out())).get("api").asText();
+      assertThat(whoAmI(second, token).body()).contains("[\"write\",\"read\"]", "acme");
+
+      lethe("token", "revoke", "agent", "--data", data).exits(0);
+
+      assertThat(whoAmI(api, token).statusCode()).isEqualTo(401);
+      assertThat(whoAmI(second, token).statusCode()).isEqualTo(401);
+    }
+  }
+
+  @Test
+  void theOfficialMcpClient_callsEveryToolOverStdioAndEachCallIsLoggedWithoutItsArguments()
+      throws Exception {
+    long erasure =
+        Long.parseLong(
+            lethe("erase", "--subject", "@mcp", "--data", data).exits(0).field("erasure"));
+    Map<String, Map<String, Object>> calls =
+        Map.of(
+            "verify_log", Map.of(),
+            "check_certificate", Map.of("erasure", erasure, "subject", "@mcp"),
+            "confirm_key_destroyed", Map.of("erasure", erasure),
+            "subject_status", Map.of("subject", "@mcp"),
+            "run_sql", Map.of("sql", "SELECT count(*) FROM lethe.subjects"));
+    List<String> command = Child.command("error", scratch, "mcp", "--data", data);
+    StdioClientTransport stdio =
+        new StdioClientTransport(
+            ServerParameters.builder(command.get(0))
+                .args(command.subList(1, command.size()))
+                .build(),
+            new JacksonMcpJsonMapper(new ObjectMapper()));
+    List<String> logged = new CopyOnWriteArrayList<>();
+    stdio.setStdErrorHandler(logged::add);
+
+    try (McpSyncClient client = McpClient.sync(stdio).build()) {
+      client.initialize();
+      assertThat(client.listTools().tools())
+          .extracting(McpSchema.Tool::name)
+          .hasSameElementsAs(calls.keySet());
+      calls.forEach(
+          (tool, arguments) -> {
+            McpSchema.CallToolResult result =
+                client.callTool(
+                    McpSchema.CallToolRequest.builder(tool).arguments(arguments).build());
+            assertThat(result.isError()).as("%s", result).isFalse();
+            Awaitility.await()
+                .until(
+                    () ->
+                        logged
+                            .toString()
+                            .contains("tool=" + tool + " token=stdio outcome=answered"));
+          });
+    }
+    assertThat(logged.toString()).doesNotContain("@mcp");
+    lethe("mcp", "--data", data).exits(0);
   }
 
   @Test
@@ -209,7 +317,9 @@ class UpTest {
 
     Call ended = up.awaitExit().exits(128 + 15);
     assertThat(ended.lines()).containsExactly(endpoints);
-    assertThat(ended.err().lines()).containsExactly("Lethe is up. Stop it with Ctrl-C.");
+    assertThat(ended.err().lines())
+        .containsExactly(
+            "Lethe is up. Sign in at `api` with the token in tokens/admin. Stop it with Ctrl-C.");
     assertThat(data.resolve("endpoints.json")).doesNotExist();
     assertThat(data.resolve("postgres/data/postmaster.pid")).doesNotExist();
   }

@@ -10,6 +10,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
 
 /**
  * Every option, described in Markdown. LetheOptionsTest generates the table in
@@ -168,6 +169,45 @@ public final class LetheOptions {
           .noDefaultValue()
           .withDescription(
               "how long each object is locked. Required for S3, since a compliance lock cannot be shortened");
+
+  public static final ConfigOption<String> API_HOST =
+      key("api.host")
+          .stringType()
+          .defaultValue("127.0.0.1")
+          .withDescription("the address that the [HTTP server](api.md) listens on");
+  public static final ConfigOption<Integer> API_PORT =
+      number("api.port", 8080, "its port; 0 takes any free one");
+  public static final ConfigOption<String> API_TOKENS =
+      text("api.tokens", "the file of hashes that `lethe token` writes. `lethe serve` needs it");
+  public static final ConfigOption<Integer> API_RATE =
+      number(
+          "api.requests-per-second",
+          2000,
+          "on each server, for each token and for each address without one");
+  public static final ConfigOption<Integer> API_CONNECTIONS =
+      number("api.connections", 8, "to the database, from each server");
+  public static final ConfigOption<MemorySize> API_CACHE =
+      key("api.cache-size")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription(
+              "for decrypted memories, such as `2 gb`. Without it, a quarter of the heap");
+  public static final ConfigOption<String> READER_USER =
+      text(
+          "api.reader.user",
+          "a member of `lethe_reader` for servers to log in as. Without it, `lethe.database.user`");
+  public static final ConfigOption<String> READER_PASSWORD =
+      text("api.reader.password", "its password");
+  public static final ConfigOption<String> READER_PASSWORD_FILE =
+      text("api.reader.password-file", "a file that holds its password");
+  public static final ConfigOption<String> AUDITOR_USER =
+      text(
+          "api.auditor.user",
+          "a member of `lethe_auditor` and of nothing else, for the [MCP server](mcp.md) to run SQL as");
+  public static final ConfigOption<String> AUDITOR_PASSWORD =
+      text("api.auditor.password", "its password");
+  public static final ConfigOption<String> AUDITOR_PASSWORD_FILE =
+      text("api.auditor.password-file", "a file that holds its password");
 
   private LetheOptions() {}
 

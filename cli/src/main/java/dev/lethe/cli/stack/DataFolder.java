@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,6 +45,18 @@ public record DataFolder(Path root) {
 
   public Path verifierKeys() {
     return root.resolve("log.vkey");
+  }
+
+  public Path tokens() {
+    return root.resolve("tokens");
+  }
+
+  /** Returns the options that need no running stack: the tokens' file, and the user's own. */
+  public Map<String, String> ownOptions() {
+    Map<String, String> own = new HashMap<>();
+    own.put(LetheOptions.API_TOKENS.key(), tokens().resolve("hashes").toString());
+    own.putAll(overrides());
+    return own;
   }
 
   Path endpoints() {

@@ -2,6 +2,7 @@ package dev.lethe.cli.stack;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.console.Console;
 import dev.lethe.embedded.KafkaBroker;
 import dev.lethe.embedded.Postgres;
 import dev.lethe.jobs.ConfiguredBackends;
@@ -35,7 +36,8 @@ public final class EmbeddedStack implements AutoCloseable {
    * How to run a stack.
    *
    * @param kafkaPort 0 for any free port, as for {@code flinkPort}
-   * @param lasting whether it outlives one call, so that other producers may be using it
+   * @param lasting whether it outlives one call, so that other producers may be using it. Such a
+   *     stack serves the HTTP API
    * @param options over the defaults and the folder's {@code lethe.yaml}
    */
   public record Settings(
@@ -57,9 +59,12 @@ public final class EmbeddedStack implements AutoCloseable {
       folder.prepare();
       stack.options.putAll(defaults(settings.lasting()));
       stack.options.putAll(folder.options());
-      stack.options.putAll(folder.overrides());
+      stack.options.putAll(folder.ownOptions());
       stack.options.putAll(settings.options());
       stack.startServers(folder.root(), level, settings);
+      if (settings.lasting() && level.includes(Level.JOB)) {
+        stack.startConsole(folder);
+      }
       return stack;
     } catch (IOException | RuntimeException e) {
       stack.close();
@@ -149,6 +154,7 @@ public final class EmbeddedStack implements AutoCloseable {
     // The job would do this too. Doing it here reports a database that needs a restore directly.
     try (Store store = new Store(backends)) {
       Installation.prepare(store);
+      options.putAll(Consoles.addUsers(store.db()));
       // So that a new log has a checkpoint by the time the stack says that it is ready.
       Anchorer.catchUp(store);
     }
@@ -162,6 +168,13 @@ public final class EmbeddedStack implements AutoCloseable {
         });
     running.push(cluster);
     cluster.submit(LetheJob.NAME, env -> LetheJob.build(env, backends));
+  }
+
+  private void startConsole(DataFolder folder) throws IOException {
+    Consoles.ensureAdmin(folder, options);
+    Console console = Consoles.start(options);
+    running.push(console);
+    endpoints.put("api", console.url().toString());
   }
 
   private static <T> CompletableFuture<@Nullable T> launch(boolean wanted, Callable<T> start) {

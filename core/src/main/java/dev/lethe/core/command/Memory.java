@@ -47,6 +47,10 @@ public record Memory(
     return new Memory(id, text, Embeddings.toBytes(vector), metadata, purpose, model);
   }
 
+  public Memory withoutEmbedding() {
+    return new Memory(id, text, null, metadata, purpose, model);
+  }
+
   public Memory withMetadata(String jsonObject) {
     return new Memory(id, text, embedding, jsonObject, purpose, model);
   }

@@ -29,17 +29,21 @@ public final class LogAudit {
    */
   public static Checkpoint verify(String dirOrUrl, List<VerifierKey> trusted, Progress progress) {
     TileSource source = source(dirOrUrl);
-    Iterator<byte[]> note = source.candidates(Checkpoint.PATH).iterator();
-    if (!note.hasNext()) {
-      throw new IntegrityException("there is no checkpoint in " + dirOrUrl);
-    }
-    Checkpoint checkpoint = Checkpoint.verify(new String(note.next(), UTF_8), trusted);
+    Checkpoint checkpoint = Checkpoint.verify(note(source, dirOrUrl), trusted);
     progress.update(0, checkpoint.size());
     new TiledLog(source, checkpoint).verifyAll(done -> progress.update(done, checkpoint.size()));
     return checkpoint;
   }
 
-  private static TileSource source(String dirOrUrl) {
+  static String note(TileSource source, String dirOrUrl) {
+    Iterator<byte[]> note = source.candidates(Checkpoint.PATH).iterator();
+    if (!note.hasNext()) {
+      throw new IntegrityException("there is no checkpoint in " + dirOrUrl);
+    }
+    return new String(note.next(), UTF_8);
+  }
+
+  static TileSource source(String dirOrUrl) {
     if (dirOrUrl.matches("(?i)https?://.+")) {
       return new HttpSource(dirOrUrl);
     }

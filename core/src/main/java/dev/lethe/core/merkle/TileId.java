@@ -70,6 +70,12 @@ public record TileId(int level, long index, int width) {
     return (index * FULL + width) << shift(level);
   }
 
+  /** Says whether a tree of this size has the tile. Unlike {@link #end}, it cannot overflow. */
+  public boolean isWithin(long size) {
+    long hashes = size >> shift(level);
+    return index <= hashes / FULL && index * FULL + width <= hashes;
+  }
+
   TileId full() {
     return new TileId(level, index, FULL);
   }

@@ -1,7 +1,9 @@
 package dev.lethe.core.note;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.LetheException;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -61,6 +63,14 @@ public record Checkpoint(String origin, long size, byte[] root) {
       throw new IntegrityException("the checkpoint's origin is not the name of its signing key");
     }
     return checkpoint;
+  }
+
+  /** Writes the report of a log that has passed a check into an open object. */
+  public void writeValid(JsonGenerator out) throws IOException {
+    out.writeBooleanField("valid", true);
+    out.writeStringField("log", origin);
+    out.writeNumberField("size", size);
+    out.writeBinaryField("root", root);
   }
 
   private boolean owns(VerifierKey key) {

@@ -1,0 +1,499 @@
+package dev.lethe.cli.api;
+
+import static dev.lethe.cli.api.Caller.column;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.console.Console;
+import dev.lethe.console.access.TokenRole;
+import dev.lethe.core.certificate.Certificate;
+import dev.lethe.core.certificate.Verdict;
+import dev.lethe.core.certificate.Verifier;
+import dev.lethe.core.merkle.LogAudit;
+import dev.lethe.core.merkle.Merkle;
+import dev.lethe.core.note.Checkpoint;
+import dev.lethe.core.note.VerifierKey;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The HTTP API on one running job. Each test has subjects of its own. */
+@Timeout(120)
+class ApiTest {
+  /** Who may call what, written out apart from the server and from the spec. */
+  private static final String ACCESS =
+      """
+      GET /v1/whoami write read erase audit
+      POST /v1/commands write erase
+      GET /v1/ingest-key write erase
+      POST /v1/search read
+      POST /v1/memories/list read
+      POST /v1/memories/get read
+      POST /v1/memories/invert read
+      POST /v1/subjects/status read erase audit
+      POST /v1/erasures/preview erase
+      GET /v1/erasures erase audit
+      GET /v1/erasures/{index} erase audit
+      GET /v1/certificates/{index} erase audit
+      GET /v1/events erase audit
+      GET /v1/log erase audit
+      GET /v1/log/entries erase audit
+      GET /v1/log/inclusion erase audit
+      GET /v1/log/consistency erase audit
+      POST /mcp audit
+      GET /log/checkpoint
+      GET /log/tile/{tile}
+      GET /healthz
+      GET /openapi.json
+      """;
+
+  private static final List<String> SUBJECT_ROUTES =
+      List.of(
+          "search",
+          "memories/list",
+          "memories/get",
+          "memories/invert",
+          "subjects/status",
+          "erasures/preview");
+
+  private static Served served;
+  private static Caller admin;
+
+  @BeforeAll
+  static void start() {
+    served = new Served();
+    served.rig.start(1);
+    admin = served.admin;
+  }
+
+  @AfterAll
+  static void stop() {
+    served.close();
+  }
+
+  private static String write(String subject, String id, String more) {
+    return "{'type':'write','subject':'%s','id':'%s',%s}".formatted(subject, id, more);
+  }
+
+  private static Caller.Reply search(Caller caller, String subject, String more) {
+    return caller.post(
+        "/v1/search", "{'subject':'%s','embedding':[1,0]%s}".formatted(subject, more));
+  }
+
+  private static List<String> hits(Caller caller, String subject, String more) {
+    return column(search(caller, subject, more).ok().get("hits"), "id");
+  }
+
+  private static List<byte[]> proof(JsonNode answer) {
+    return answer
+        .get("proof")
+        .valueStream()
+        .map(hash -> Base64.getDecoder().decode(hash.asText()))
+        .toList();
+  }
+
+  private static List<VerifierKey> keys() {
+    return served.rig.backends().verifierKeys();
+  }
+
+  private static Verdict verify(Caller caller, long erasure, String subject) {
+    byte[] file = caller.get("/v1/certificates/" + erasure).http().body().getBytes(UTF_8);
+    return Verifier.verify(Certificate.parse(file), keys(), subject);
+  }
+
+  @Test
+  void theRoutesTheSpecAndThisTest_agreeOnEveryOperationAndItsRoles() {
+    List<String> specified = new ArrayList<>();
+    Caller.SPEC
+        .get("paths")
+        .forEachEntry(
+            (path, methods) ->
+                methods.forEachEntry(
+                    (method, operation) -> {
+                      assertThat(operation.has("security")).isNotEqualTo(operation.has("x-roles"));
+                      specified.add(
+                          line(
+                              method,
+                              path,
+                              operation.path("x-roles").valueStream().map(JsonNode::asText)));
+                    }));
+    Stream<String> routed =
+        served.console.routes().stream()
+            .map(
+                r ->
+                    line(
+                        r.method().name(),
+                        r.path().replace("<tile>", "{tile}"),
+                        r.roles().stream().sorted()));
+
+    assertThat(specified).containsExactlyInAnyOrderElementsOf(ACCESS.lines().toList());
+    assertThat(routed).containsExactlyInAnyOrderElementsOf(specified);
+    assertThat(admin.get("/openapi.json").ok()).isEqualTo(Caller.SPEC);
+  }
+
+  private static String line(String method, String path, Stream<?> roles) {
+    return method.toUpperCase(Locale.ROOT)
+        + " "
+        + path
+        + roles.map(r -> " " + r).collect(Collectors.joining());
+  }
+
+  @Test
+  void eachRoleAgainstEachRoute_passesOnlyWhereItIsListed() {
+    admin.commands(write("roles", "m", "'embedding':[1,0]"));
+    long erasure = admin.erase("roles-erased");
+    Map<String, Caller> callers = new HashMap<>();
+    Stream.of(TokenRole.values())
+        .forEach(role -> callers.put(role.toString(), served.caller("", role)));
+    callers.put("none", new Caller(admin.server(), null));
+    callers.put("unknown", new Caller(admin.server(), admin.token() + "0"));
+
+    for (String line : ACCESS.lines().toList()) {
+      List<String> words = List.of(line.split(" "));
+      List<String> allowed = words.subList(2, words.size());
+      callers.forEach(
+          (role, caller) -> {
+            int expected =
+                allowed.isEmpty() || allowed.contains(role)
+                    ? 200
+                    : role.matches("none|unknown") ? 401 : 403;
+            assertThat(call(caller, words.get(0), words.get(1), erasure))
+                .as("%s as %s", line, role)
+                .isEqualTo(expected);
+          });
+    }
+  }
+
+  private static int call(Caller caller, String method, String path, long erasure) {
+    if (path.equals("/v1/events")) {
+      try (Caller.Events events = caller.events()) {
+        return events.http.statusCode();
+      }
+    }
+    if (method.equals("GET")) {
+      return caller
+          .get(
+              path.replace("{index}", "" + erasure).replace("{tile}", "0/000.p/1")
+                  + "?index=0&from=1")
+          .status();
+    }
+    String body =
+        switch (path) {
+          case "/v1/commands" -> "[]";
+          case "/v1/search" -> "{'subject':'roles','embedding':[1,0]}";
+          case "/v1/memories/get" -> "{'subject':'roles','id':'m'}";
+          case "/mcp" -> "{'jsonrpc':'2.0','id':1,'method':'tools/list'}";
+          default -> "{'subject':'roles'}";
+        };
+    int status = caller.post(path, body).status();
+    // With no model installed, this is as far as a call that is let in gets.
+    return path.endsWith("invert") && status == 501 ? 200 : status;
+  }
+
+  @Test
+  void aBatchWithOneCommandBeyondTheTokensRole_isNotSentAtAll() {
+    String write = write("batch", "m", "'text':'x'");
+    for (String type : List.of("erase", "reopen")) {
+      served
+          .caller("", TokenRole.WRITE)
+          .post("/v1/commands", "[" + write + ",{'type':'" + type + "','subject':'batch'}]")
+          .isProblem(403, "wrong-role");
+    }
+    served.caller("", TokenRole.ERASE).post("/v1/commands", write).isProblem(403, "wrong-role");
+
+    served.caller("", TokenRole.WRITE).commands(write("batch", "later", "'text':'x'"));
+    assertThat(
+            column(
+                admin.post("/v1/memories/list", "{'subject':'batch'}").ok().get("memories"), "id"))
+        .containsExactly("later");
+  }
+
+  @Test
+  void aTenantsToken_neitherActsOnNorLearnsOfAnothersSubjectsErasuresCertificatesOrEvents() {
+    Caller acme = served.caller("acme", TokenRole.values());
+    Caller globex = served.caller("globex", TokenRole.values());
+    acme.commands(write("same", "of-acme", "'embedding':[1,0]"));
+    globex.commands(write("same", "of-globex", "'embedding':[1,0],'tenant':'globex'"));
+    assertThat(hits(acme, "same", "")).containsExactly("of-acme");
+    assertThat(hits(admin, "same", ",'tenant':'globex'")).containsExactly("of-globex");
+    assertThat(hits(served.caller("", TokenRole.READ), "same", "")).isEmpty();
+    for (String other : List.of("globex", "")) {
+      String subject = "'subject':'same','tenant':'" + other + "'}";
+      SUBJECT_ROUTES.forEach(
+          route -> acme.post("/v1/" + route, "{" + subject).isProblem(403, "wrong-tenant"));
+      acme.post("/v1/commands", "{'type':'erase'," + subject).isProblem(403, "wrong-tenant");
+    }
+
+    try (Caller.Events events = acme.events()) {
+      long theirs = globex.erase("same");
+      assertThat(hits(acme, "same", "")).containsExactly("of-acme");
+      assertThat(acme.get("/v1/erasures").ok().get("erasures")).isEmpty();
+      assertThat(acme.post("/v1/subjects/status", "{'subject':'same'}").ok().has("erasure"))
+          .isFalse();
+      for (String path : List.of("/v1/erasures/", "/v1/certificates/")) {
+        globex.get(path + theirs).ok();
+        assertThat(
+                acme.get(path + theirs)
+                    .is(404)
+                    .toString()
+                    .replace("erasure " + theirs, "erasure 999999"))
+            .isEqualTo(acme.get(path + 999999).is(404).toString());
+      }
+      long ours = acme.erase("same");
+
+      assertThat(events.untilFinal(ours))
+          .containsExactly(ours + " shredded", ours + " anchored", ours + " final");
+      assertThat(column(acme.get("/v1/erasures?state=all").ok().get("erasures"), "erasure"))
+          .containsExactly("" + ours);
+      JsonNode newest = admin.get("/v1/erasures?state=all&limit=1").ok();
+      assertThat(column(newest.get("erasures"), "erasure")).containsExactly("" + ours);
+      assertThat(newest.get("next").asLong()).isEqualTo(theirs);
+    }
+  }
+
+  @Test
+  void commands_areAnsweredInOrderAndReachKafkaSealed() {
+    JsonNode results =
+        admin.commands(
+            """
+            [{'type':'write','id':'m-1','subject':'Zoë@Example.com','text':'Allergic to peanuts'},
+             {'type':'write','id':'m-2','subject':'zoë@example.com','txet':'x'},
+             7,
+             {'type':'erase','id':'dsr-7','subject':'zoë@example.com','basis':'gdpr-17'},
+             {'type':'write','subject':'zoë@example.com','text':'late'}]""");
+
+    assertThat(column(results, "outcome"))
+        .containsExactly("stored", "rejected", "rejected", "erased", "refused");
+    assertThat(column(results, "id")).containsExactly("m-1", "m-2", "null", "dsr-7", "null");
+    assertThat(results.get(1).get("code").asText()).isEqualTo("unknown-field");
+    long erasure = results.get(3).get("certificate").asLong();
+    assertThat(verify(admin, erasure, "zoë@example.com").memories()).isEqualTo(1);
+    served.awaitFinal(erasure);
+    assertThat(verify(admin, erasure, "zoë@example.com").finality().input()).isEqualTo("destroyed");
+    JsonNode status = admin.post("/v1/subjects/status", "{'subject':'ZOË@example.com'}").ok();
+    assertThat(status.get("state").asText()).isEqualTo("erased");
+    assertThat(status.get("erasure").asLong()).isEqualTo(erasure);
+  }
+
+  @Test
+  void memories_areSearchedListedAndGotAsTheyAreNow() {
+    admin.commands(
+        String.join(
+            "\n",
+            write(
+                "reads",
+                "near",
+                "'text':'a','embedding':[2,0.2],'metadata':{'n':1},'time':1700000000000"),
+            write(
+                "reads",
+                "long",
+                "'embedding':[9,9],'metadata':{'n':2},'purpose':'support','time':1700000000000"),
+            write("reads", "close", "'embedding':[0.9,0.5],'time':1700000000000"),
+            write("reads", "words", "'text':'no vector','time':1700000000001")));
+
+    assertThat(hits(admin, "reads", "")).containsExactly("near", "close", "long");
+    assertThat(hits(admin, "reads", ",'metric':'inner-product','k':2"))
+        .containsExactly("long", "near");
+    assertThat(hits(admin, "reads", ",'metric':'L2'")).containsExactly("close", "near", "long");
+    assertThat(hits(admin, "reads", ",'filter':{'n':{'$gt':1}}")).containsExactly("long");
+    assertThat(hits(admin, "reads", ",'purpose':'support'")).containsExactly("long");
+    assertThat(search(admin, "reads", "").ok().get("skipped").asInt()).isEqualTo(1);
+    assertThat(
+            admin.post("/v1/erasures/preview", "{'subject':'reads'}").ok().get("memories").asInt())
+        .isEqualTo(4);
+    JsonNode first = admin.post("/v1/memories/list", "{'subject':'reads','limit':2}").ok();
+    JsonNode second =
+        admin
+            .post("/v1/memories/list", "{'subject':'reads','cursor':" + first.get("next") + "}")
+            .ok();
+    assertThat(column(first.get("memories"), "id")).containsExactly("near", "long");
+    assertThat(column(second.get("memories"), "id")).containsExactly("close", "words");
+    assertThat(second.has("next") || first.at("/memories/0").has("embedding")).isFalse();
+
+    admin.commands(write("reads", "near", "'embedding':[-1,0.1]"));
+
+    assertThat(hits(admin, "reads", "")).containsExactly("close", "long", "near");
+    assertThat(
+            admin.post("/v1/memories/get", "{'subject':'reads','id':'near'}").ok().get("embedding"))
+        .hasToString("[-1.0,0.1]");
+    admin.post("/v1/memories/get", "{'subject':'reads','id':'none'}").isProblem(404, "not-found");
+  }
+
+  @Test
+  void anErasureAnsweredByOneServer_endsReadsOnAnotherAndEmptiesAThirdsCacheUnasked() {
+    Console other = served.serve(Map.of());
+    Console idle = served.serve(Map.of());
+    Caller reader = admin.at(other.url());
+    admin.commands(write("warm", "m", "'embedding':[1,0]"));
+    assertThat(hits(admin.at(idle.url()), "warm", "")).containsExactly("m");
+    assertThat(hits(reader, "warm", "")).containsExactly("m");
+    assertThat(idle.cachedBytes()).isPositive();
+    AtomicBoolean answered = new AtomicBoolean();
+    CompletableFuture<Integer> firstReadAfter =
+        CompletableFuture.supplyAsync(
+            () -> {
+              while (!answered.get()) {
+                assertThat(search(reader, "warm", "").status()).isIn(200, 410);
+              }
+              return search(reader, "warm", "").status();
+            });
+
+    admin.erase("warm");
+    answered.set(true);
+
+    assertThat(firstReadAfter.join()).isEqualTo(410);
+    reader.post("/v1/memories/list", "{'subject':'warm'}").isProblem(410, "erased");
+    reader.post("/v1/memories/get", "{'subject':'warm','id':'m'}").isProblem(410, "erased");
+    served.rig.await("the idle server to drop the plaintext", () -> idle.cachedBytes() == 0);
+    admin.commands(
+        "[{'type':'reopen','subject':'warm'}," + write("warm", "anew", "'embedding':[1,0]") + "]");
+    assertThat(hits(reader, "warm", "")).containsExactly("anew");
+  }
+
+  @Test
+  void aSmallServer_keepsItsCacheAndEachCallersRateWithinBounds() {
+    Console small =
+        served.serve(
+            Map.of("lethe.api.cache-size", "50 kb", "lethe.api.requests-per-second", "10"));
+    Caller reader = admin.at(small.url());
+    admin.commands(
+        IntStream.rangeClosed(1, 6)
+            .mapToObj(
+                i ->
+                    write(
+                        "size" + i, "m", "'embedding':[1,0],'text':'" + "x".repeat(5000 * i) + "'"))
+            .collect(Collectors.joining()));
+
+    for (int i = 1; i <= 6; i++) {
+      assertThat(hits(reader, "size" + i, "")).containsExactly("m");
+      assertThat(small.cachedBytes()).isBetween(1L, 52_000L);
+    }
+    Caller.Reply refused =
+        Stream.generate(() -> reader.get("/v1/whoami"))
+            .filter(r -> r.status() != 200)
+            .findFirst()
+            .orElseThrow();
+    refused.isProblem(429, "too-many-requests");
+    assertThat(refused.http().headers().firstValue("Retry-After")).hasValue("1");
+    served.caller("", TokenRole.READ).at(small.url()).get("/v1/whoami").ok();
+  }
+
+  @Test
+  void aRevokedToken_isRefusedAndItsStreamEnds() throws IOException {
+    Caller caller = served.caller("", TokenRole.AUDIT);
+    try (Caller.Events events = caller.events()) {
+      served.tokens.revoke(caller.get("/v1/whoami").ok().get("name").asText());
+
+      caller.get("/v1/whoami").isProblem(401, "unauthorized");
+      events.lines.forEachRemaining(line -> assertThat(line).doesNotContain("unauthorized"));
+    }
+  }
+
+  @Test
+  void theLog_verifiesOverHttpWithItsProofs() {
+    Checkpoint old =
+        Checkpoint.verify(admin.get("/v1/log").ok().get("checkpoint").asText(), keys());
+    admin.commands(write("log", "m", "'text':'x'").repeat(300));
+    long erasure = admin.erase("log");
+
+    assertThat(LogAudit.verify(admin.server() + "/log/", keys(), (done, total) -> {}).size())
+        .isGreaterThan(erasure);
+    JsonNode included = admin.get("/v1/log/inclusion?index=" + erasure).ok();
+    Checkpoint under = Checkpoint.verify(included.get("checkpoint").asText(), keys());
+    byte[] leaf = Merkle.leafHash(Base64.getDecoder().decode(included.get("entry").asText()));
+    Merkle.verifyInclusion(erasure, under.size(), leaf, proof(included), under.root());
+    JsonNode consistent = admin.get("/v1/log/consistency?from=" + old.size()).ok();
+    Checkpoint now = Checkpoint.verify(consistent.get("checkpoint").asText(), keys());
+    Merkle.verifyConsistency(old.size(), old.root(), now.size(), now.root(), proof(consistent));
+    JsonNode entry = admin.get("/v1/log/entries?limit=1&from=" + erasure).ok().at("/entries/0");
+    assertThat(entry.get("entry")).isEqualTo(included.get("entry"));
+    assertThat(entry.at("/decoded/type").asText()).isEqualTo("erase");
+    Stream.of(
+            "/log/tile/0/999",
+            "/log/tile/7/000",
+            "/log/tile/x",
+            "/log/history/000",
+            "/v1/log/inclusion?index=999999",
+            "/v1/certificates/0")
+        .forEach(path -> admin.get(path).isProblem(404, "not-found"));
+  }
+
+  @Test
+  void badRequests_getProblemsThatNameTheCauseAndNoPerson() {
+    Map<String, String> causes =
+        Map.of(
+            "{'subject':'eve@example.com' 'k':1}",
+            "not valid JSON",
+            "{'subject':'eve@example.com','embeding':[1]}",
+            "'embeding' is unknown",
+            "{'eve@example.com':1}",
+            "a field is unknown",
+            "{'subject':'eve@example.com'}",
+            "either 'embedding' or 'text'",
+            "{'embedding':[1]}",
+            "'subject' is missing",
+            "{'subject':' ','embedding':[1]}",
+            "'subject' is empty",
+            "{'subject':'eve@example.com','embedding':[NaN]}",
+            "not finite",
+            "{'subject':'eve@example.com','embedding':[1],'k':0}",
+            "'k' must be a whole number from 1 to 1000",
+            "{'subject':'eve@example.com','filter':" + "[".repeat(99),
+            "nesting limit");
+    causes.forEach(
+        (body, cause) ->
+            assertThat(admin.post("/v1/search", body).is(400).get("detail").asText())
+                .contains(cause)
+                .doesNotContain("eve@"));
+    assertThat(admin.post("/v1/subjects/eve@example.com", "{}").is(404).toString())
+        .doesNotContain("eve@");
+    admin.get("/v1/certificates/abc").isProblem(400, "invalid-field");
+    admin.post("/v1/commands", "[" + "{},".repeat(10_000) + "{}]").isProblem(413, "too-large");
+    // Of unknown length, so that the limit has to be found by reading.
+    Map.of("/v1/search", 1 << 20, "/v1/commands", 32 << 20)
+        .forEach(
+            (path, limit) ->
+                admin
+                    .send(
+                        admin
+                            .request(path)
+                            .POST(
+                                HttpRequest.BodyPublishers.ofInputStream(
+                                    () -> new ByteArrayInputStream(new byte[limit + 1]))))
+                    .isProblem(413, "too-large"));
+    JsonNode oversized = admin.commands(write("big", "m", "'text':'" + "x".repeat(1 << 20) + "'"));
+    assertThat(column(oversized, "code")).containsExactly("too-large");
+  }
+
+  @Test
+  void pages_haveAStrictPolicyAndAnswersAreNotCached() {
+    var page = new Caller(admin.server(), null).get("/policy/").http();
+
+    assertThat(page.body()).contains("<title>");
+    assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+        .contains(
+            "default-src 'none'",
+            "script-src 'self' 'sha256-a4ayc/80/OGda4BO/1o/V0etpOqiLx1JwB5S3beHW0s=';",
+            "style-src 'self';")
+        .doesNotContain("unsafe");
+    assertThat(search(admin, "nobody", "").http().headers().firstValue("Cache-Control"))
+        .hasValue("no-store");
+    admin.get("/missing.html").isProblem(404, "not-found");
+  }
+}

@@ -1,0 +1,62 @@
+package dev.lethe.cli.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.cli.rig.Job;
+import dev.lethe.cli.rig.Servers;
+import dev.lethe.embedded.Postgres;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(120)
+class OldDatabaseTest {
+  private static void sql(String... statements) throws SQLException {
+    Postgres server = Servers.postgres();
+    try (Connection connection =
+            DriverManager.getConnection(server.jdbcUrl(), server.user(), server.password());
+        Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  @Test
+  void aBackupFromBeforeAnErasurePutUnderARunningServer_isRefusedFromTheFirstRead()
+      throws SQLException {
+    try (Served served = new Served()) {
+      String name = served.rig.topics().prefix();
+      String ada = "{'subject':'ada'}";
+      // With no rotation, the backup's keys still open.
+      Job job = served.rig.set("lethe.input.key-grace", "1 h").start(1);
+      served.admin.commands("{'type':'write','subject':'ada','text':'x'}");
+      job.cancel();
+      sql(
+          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'"
+              .formatted(name),
+          "CREATE DATABASE %1$s_old TEMPLATE %1$s".formatted(name));
+      job = served.rig.start(1);
+      long erasure = served.admin.erase("ada");
+      JsonNode open = served.admin.get("/v1/erasures").ok().at("/erasures/0");
+      assertThat(open.get("erasure").asLong()).isEqualTo(erasure);
+      assertThat(open.get("blockedBy").asText()).isNotEmpty();
+      job.cancel();
+      served.admin.post("/v1/memories/list", ada).isProblem(410, "erased");
+
+      sql(
+          "DROP DATABASE %s WITH (FORCE)".formatted(name),
+          "ALTER DATABASE %1$s_old RENAME TO %1$s".formatted(name));
+
+      assertThat(served.admin.post("/v1/memories/list", ada).is(503).get("detail").asText())
+          .contains("lethe restore");
+      served.admin.get("/healthz").isProblem(503, "halted");
+      served.admin.get("/v1/log/inclusion?index=" + erasure).ok();
+      assertThat(served.console.cachedBytes()).isZero();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.lethe.cli.api;
+
+import dev.lethe.cli.rig.Rig;
+import dev.lethe.cli.stack.Consoles;
+import dev.lethe.console.Console;
+import dev.lethe.console.access.Token;
+import dev.lethe.console.access.TokenFile;
+import dev.lethe.console.access.TokenRole;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** An installation with its tokens and servers. */
+final class Served implements AutoCloseable {
+  final Rig rig = new Rig();
+  final TokenFile tokens = new TokenFile(rig.folder().root().resolve("hashes"));
+  final Console console;
+  final Caller admin;
+  private final List<Console> servers = new ArrayList<>();
+  private int names;
+
+  Served() {
+    rig.set("lethe.api.tokens", rig.folder().root().resolve("hashes").toString());
+    rig.set("lethe.api.port", "0").prepare();
+    Consoles.addUsers(rig.store().db()).forEach(rig::set);
+    String secret = create(new Token("admin", Set.of(TokenRole.values()), null));
+    console = serve(Map.of());
+    admin = new Caller(console.url(), secret);
+  }
+
+  Console serve(Map<String, String> overrides) {
+    Map<String, String> options = new HashMap<>(rig.options());
+    options.putAll(overrides);
+    servers.add(Consoles.start(options));
+    return servers.get(servers.size() - 1);
+  }
+
+  Caller caller(String tenant, TokenRole... roles) {
+    return new Caller(console.url(), create(new Token("t" + names++, Set.of(roles), tenant)));
+  }
+
+  void awaitFinal(long erasure) {
+    rig.await(
+        "final",
+        () -> admin.get("/v1/erasures/" + erasure).ok().get("stage").asText().equals("final"));
+  }
+
+  private String create(Token token) {
+    try {
+      return tokens.create(token);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    servers.forEach(Console::close);
+    rig.close();
+  }
+}

@@ -1,0 +1,197 @@
+package dev.lethe.console.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.client.LetheClient;
+import dev.lethe.console.access.StorePool;
+import dev.lethe.console.access.Token;
+import dev.lethe.console.access.TokenRole;
+import dev.lethe.console.request.Problem;
+import dev.lethe.core.LetheException;
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.CommandParser;
+import dev.lethe.core.command.Json;
+import dev.lethe.core.command.Limits;
+import dev.lethe.core.command.Outcome;
+import dev.lethe.core.command.Rejection;
+import dev.lethe.core.command.Result;
+import dev.lethe.core.crypto.Secret;
+import dev.lethe.core.seal.IngestKey;
+import dev.lethe.store.Backends;
+import dev.lethe.store.Store;
+import dev.lethe.store.keyring.Keyring;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Seals commands, sends them to Kafka, and answers once the job has. */
+public final class CommandRoutes implements AutoCloseable {
+  private static final int MAX_BODY_BYTES = 32 << 20;
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+  private static final Set<TokenRole> SENDERS = Set.of(TokenRole.WRITE, TokenRole.ERASE);
+
+  private final StorePool stores;
+  private final Executor answering;
+
+  /** Two clients, so that an erasure never waits for room behind a backfill. */
+  private final LetheClient writes;
+
+  private final LetheClient commands;
+
+  /** Bounds the memory that bodies take. One of up to a megabyte needs no turn. */
+  private final Semaphore largeBodies = new Semaphore(4, true);
+
+  /** A command of the body, or why it is none. */
+  private record Parsed(@Nullable Command command, @Nullable Rejection rejection) {}
+
+  public CommandRoutes(Backends backends, StorePool stores, Executor answering) {
+    this.stores = stores;
+    this.answering = answering;
+    this.writes = client(backends);
+    this.commands = client(backends);
+  }
+
+  public List<Route> routes() {
+    return List.of(
+        Route.post("/v1/commands", SENDERS, this::receive),
+        Route.get("/v1/ingest-key", SENDERS, this::ingestKey));
+  }
+
+  @Override
+  public void close() {
+    writes.close(Duration.ZERO);
+    commands.close(Duration.ZERO);
+  }
+
+  private void receive(Exchange exchange) throws IOException, InterruptedException {
+    Exchange.refuseOver(MAX_BODY_BYTES, exchange.http().req().getContentLengthLong());
+    byte[] start = exchange.http().bodyInputStream().readNBytes(Limits.JSON_BYTES);
+    if (start.length < Limits.JSON_BYTES) {
+      send(exchange, start);
+    } else if (largeBodies.tryAcquire(10, TimeUnit.SECONDS)) {
+      try {
+        send(exchange, exchange.rest(start, MAX_BODY_BYTES));
+      } finally {
+        largeBodies.release();
+      }
+    } else {
+      throw new Problem(503, "busy", "too many large bodies are arriving; nothing was sent");
+    }
+  }
+
+  private void send(Exchange exchange, byte[] body) {
+    Token token = exchange.token();
+    List<Parsed> batch =
+        CommandSplitter.split(body).stream().map(slice -> parse(token, body, slice)).toList();
+    // Only one topic keeps a subject's writes in order with their other commands.
+    boolean onlyWrites =
+        batch.stream().allMatch(p -> p.command() == null || p.command() instanceof Command.Write);
+    List<CompletableFuture<byte[]>> answers =
+        batch.stream()
+            .map(parsed -> answer(parsed, onlyWrites ? writes::send : commands::sendInOrder))
+            .toList();
+    exchange
+        .http()
+        .future(
+            () ->
+                CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+                    .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                    // Off the client's thread, which a slow reader must not hold.
+                    .handleAsync((done, failure) -> reply(exchange, answers, failure), answering));
+  }
+
+  /** Refuses the whole body, before any of it is sent, if the token may not send this command. */
+  private static Parsed parse(Token token, byte[] body, CommandSplitter.Slice slice) {
+    try {
+      Command command =
+          CommandParser.parseFor(token.homeTenant(), body, slice.offset(), slice.length());
+      token.requireAny(Set.of(TokenRole.toSend(command)));
+      token.admit(command.header().subject());
+      return new Parsed(command, null);
+    } catch (Rejection rejection) {
+      return new Parsed(null, rejection);
+    }
+  }
+
+  private static CompletableFuture<byte[]> answer(
+      Parsed parsed, Function<Command, CompletableFuture<Result>> send) {
+    Command command = parsed.command();
+    if (command == null) {
+      return CompletableFuture.completedFuture(rejected(requireNonNull(parsed.rejection())));
+    }
+    String id = command.header().id();
+    return send.apply(command)
+        .thenApply(result -> withId(id, result::writeFields))
+        .exceptionallyCompose(
+            failure ->
+                failure.getCause() instanceof Rejection rejection
+                    ? CompletableFuture.completedFuture(rejected(rejection))
+                    : CompletableFuture.failedFuture(failure));
+  }
+
+  private static byte[] rejected(Rejection rejection) {
+    return withId(
+        rejection.id(),
+        out -> {
+          if (rejection.ticket() != null) {
+            out.writeStringField("ticket", rejection.ticket().toString());
+          }
+          out.writeStringField("outcome", Outcome.REJECTED.wire());
+          out.writeStringField("reason", rejection.reason().message());
+          out.writeStringField("code", rejection.reason().code());
+        });
+  }
+
+  private static byte[] withId(@Nullable String id, Json.Fields rest) {
+    return Json.object(
+        out -> {
+          out.writeStringField("id", id);
+          rest.writeTo(out);
+        });
+  }
+
+  private static boolean reply(
+      Exchange exchange, List<CompletableFuture<byte[]>> answers, @Nullable Throwable failure) {
+    if (failure != null) {
+      Gate.refuse(
+          new Problem(504, "no-answer", "the job has not answered; the commands may still apply"),
+          exchange.http());
+      return false;
+    }
+    String array =
+        answers.stream()
+            .map(answer -> new String(answer.join(), UTF_8))
+            .collect(Collectors.joining(",", "[", "]"));
+    exchange.answer(Exchange.JSON, array.getBytes(UTF_8));
+    return true;
+  }
+
+  private void ingestKey(Exchange exchange) {
+    exchange.answer(Exchange.JSON, stores.get(CommandRoutes::newestKey).toJson());
+  }
+
+  private static IngestKey newestKey(Store store) {
+    long id = store.db().get(Keyring::newestIngestKey);
+    try (Secret key =
+        store
+            .keyring()
+            .ingestKey(id)
+            .orElseThrow(() -> new LetheException("there is no ingest key"))) {
+      return IngestKey.of(id, key);
+    }
+  }
+
+  private static LetheClient client(Backends backends) {
+    return new LetheClient(
+        backends.kafka(), backends.policy().topics(), TIMEOUT, LetheClient.DEFAULT_WINDOW_BYTES);
+  }
+}

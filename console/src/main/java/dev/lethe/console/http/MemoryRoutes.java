@@ -1,0 +1,143 @@
+package dev.lethe.console.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lethe.console.access.TokenRole;
+import dev.lethe.console.request.Body;
+import dev.lethe.console.request.Problem;
+import dev.lethe.console.search.Filter;
+import dev.lethe.console.search.Holdings;
+import dev.lethe.console.search.MemoryCache;
+import dev.lethe.console.search.Metric;
+import dev.lethe.core.command.Memory;
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Rejection;
+import dev.lethe.core.command.Subject;
+import dev.lethe.store.subject.Memories.Version;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The routes that return memories. All of them go through the cache, and so past the database. */
+public final class MemoryRoutes {
+  private static final Set<TokenRole> READERS = Set.of(TokenRole.READ);
+  private static final int MAX_ITEMS = 1000;
+
+  /** A time, and how many memories of that very time came before. */
+  private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.(\\d{1,9})");
+
+  private final MemoryCache cache;
+
+  public MemoryRoutes(MemoryCache cache) {
+    this.cache = cache;
+  }
+
+  public List<Route> routes() {
+    return List.of(
+        Route.post("/v1/search", READERS, this::search),
+        Route.post("/v1/memories/list", READERS, this::list),
+        Route.post("/v1/memories/get", READERS, this::get),
+        Route.post("/v1/memories/invert", READERS, this::invert));
+  }
+
+  private void search(Exchange exchange) throws IOException {
+    Body body = exchange.body("embedding", "text", "k", "metric", "model", "purpose", "filter");
+    Subject subject = exchange.token().subject(body);
+    int k = (int) body.number("k", 1, MAX_ITEMS, 10);
+    Metric metric = body.string("metric").map(Metric::ofWire).orElse(Metric.COSINE);
+    Predicate<Memory> wanted = wanted(body);
+    String model = body.string("model").orElse(null);
+    float[] query = body.embedding();
+    if ((query != null) == body.has("text")) {
+      throw new Rejection(Reason.MISSING_FIELD, "a search needs either 'embedding' or 'text'");
+    }
+    if (query == null) {
+      throw new Problem(501, "no-model", "this server has no embedding model");
+    }
+    Holdings.Found found =
+        cache.read(subject, held -> held.search(query, model, metric, k, wanted));
+    exchange.stream(
+        out -> {
+          Exchange.objects(
+              out,
+              "hits",
+              found.hits(),
+              (item, hit) -> {
+                write(item, hit.version(), false);
+                item.writeNumberField("score", hit.score());
+              });
+          out.writeNumberField("skipped", found.skipped());
+        });
+  }
+
+  private void invert(Exchange exchange) throws IOException {
+    cache.read(exchange.token().subject(exchange.body("limit")), Holdings::list);
+    throw new Problem(501, "no-model", "this server has no embedding model");
+  }
+
+  private void list(Exchange exchange) throws IOException {
+    Body body = exchange.body("limit", "cursor", "embeddings", "purpose", "filter");
+    Subject subject = exchange.token().subject(body);
+    int limit = (int) body.number("limit", 1, MAX_ITEMS, 100);
+    boolean embeddings = body.flag("embeddings");
+    Predicate<Memory> wanted = wanted(body);
+    List<Version> all =
+        cache.read(subject, held -> held.list().filter(v -> wanted.test(v.memory())).toList());
+    int from = body.string("cursor").map(cursor -> position(all, cursor)).orElse(0);
+    int to = Math.min(all.size(), from + limit);
+    exchange.stream(
+        out -> {
+          Exchange.objects(
+              out, "memories", all.subList(from, to), (item, v) -> write(item, v, embeddings));
+          out.writeNumberField("total", all.size());
+          if (to < all.size()) {
+            long timeMs = all.get(to).time().toEpochMilli();
+            out.writeStringField("next", timeMs + "." + (to - countBefore(all, timeMs)));
+          }
+        });
+  }
+
+  private void get(Exchange exchange) throws IOException {
+    Body body = exchange.body("id");
+    Subject subject = exchange.token().subject(body);
+    String id = body.identifier("id");
+    Version version =
+        cache
+            .read(
+                subject,
+                held ->
+                    held.list().filter(v -> id.equals(v.memory().id())).reduce((a, later) -> later))
+            .orElseThrow(() -> Problem.notFound("this subject has no memory with that id"));
+    exchange.answer(out -> write(out, version, true));
+  }
+
+  private static Predicate<Memory> wanted(Body body) {
+    Optional<String> purpose = body.string("purpose");
+    Predicate<Memory> wanted =
+        memory -> purpose.isEmpty() || purpose.get().equals(memory.purpose());
+    return body.has("filter") ? wanted.and(new Filter(body.value("filter"))) : wanted;
+  }
+
+  private static int position(List<Version> all, String cursor) {
+    Matcher parts = CURSOR.matcher(cursor);
+    if (!parts.matches()) {
+      throw Problem.invalid("cursor", "must be the 'next' of an earlier page");
+    }
+    long timeMs = Long.parseLong(parts.group(1));
+    return Math.min(
+        countBefore(all, timeMs) + Integer.parseInt(parts.group(2)), countBefore(all, timeMs + 1));
+  }
+
+  private static int countBefore(List<Version> all, long timeMs) {
+    return (int) all.stream().takeWhile(version -> version.time().toEpochMilli() < timeMs).count();
+  }
+
+  private static void write(JsonGenerator out, Version version, boolean withVector)
+      throws IOException {
+    (withVector ? version.memory() : version.memory().withoutEmbedding()).writeFields(out);
+    out.writeStringField("time", version.time().toString());
+  }
+}
