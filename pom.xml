@@ -21,6 +21,7 @@
     <module>store</module>
     <module>operators</module>
     <module>sinks</module>
+    <module>gpu-inference</module>
     <module>jobs</module>
     <module>client</module>
     <module>console</module>
@@ -86,6 +87,11 @@
       <dependency>
         <groupId>dev.lethe</groupId>
         <artifactId>lethe-sinks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lethe</groupId>
+        <artifactId>lethe-gpu-inference</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

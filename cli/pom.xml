@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
+      <artifactId>lethe-gpu-inference</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
       <artifactId>lethe-embedded</artifactId>
     </dependency>
     <dependency>

@@ -37,6 +37,8 @@ import picocli.CommandLine.Option;
       AuditCommand.class,
       DestroyCommand.class,
       KeygenCommand.class,
+      EmbedCommand.class,
+      InvertCommand.class,
       MigrateCommand.class,
       DoctorCommand.class,
       ImportCommand.class

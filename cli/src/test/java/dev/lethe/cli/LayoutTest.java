@@ -16,7 +16,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LayoutTest {
   private static final List<String> MODULES =
       List.of(
-          "core", "store", "operators", "sinks", "jobs", "client", "embedded", "console", "cli");
+          "core",
+          "store",
+          "operators",
+          "sinks",
+          "inference",
+          "jobs",
+          "client",
+          "embedded",
+          "console",
+          "cli");
   private static final JavaClasses LETHE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -29,6 +38,7 @@ class LayoutTest {
     "store, core",
     "operators, core store",
     "sinks, core store operators",
+    "inference, core",
     "jobs, core store operators sinks",
     "client, core",
     "console, core store client",

@@ -53,7 +53,7 @@ public final class Embeddings {
     return embedding;
   }
 
-  static void writeNumbers(byte[] embedding, JsonGenerator out) throws IOException {
+  public static void writeNumbers(byte[] embedding, JsonGenerator out) throws IOException {
     out.writeStartArray();
     for (float value : toFloats(embedding)) {
       // The shortest digits that identify the float32, which Java 17's own printer can exceed.
@@ -62,7 +62,7 @@ public final class Embeddings {
     out.writeEndArray();
   }
 
-  static byte[] toBytes(float[] vector) {
+  public static byte[] toBytes(float[] vector) {
     byte[] embedding = new byte[vector.length * Float.BYTES];
     ByteBuffer.wrap(embedding).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().put(vector);
     return embedding;

@@ -1,0 +1,106 @@
+package dev.lethe.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.lethe.core.command.Embeddings;
+import dev.lethe.core.command.Json;
+import dev.lethe.core.command.Limits;
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Rejection;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JSON object from one line of a file, with each value still as it was written.
+ *
+ * @param number counted from 1
+ */
+record JsonLine(long number, Map<String, String> fields) {
+  private static final JsonFactory JSON = Json.factory(Limits.NESTING);
+
+  private interface Reader<T> {
+    T read(JsonParser in) throws IOException;
+  }
+
+  /** Reads a line, or throws a {@link Rejection}. */
+  static JsonLine parse(long number, byte[] bytes) {
+    if (bytes.length > Limits.JSON_BYTES) {
+      throw new Rejection(Reason.TOO_LARGE, "the line is over the limit of 1 MiB");
+    }
+    try {
+      String json =
+          UTF_8
+              .newDecoder()
+              .decode(ByteBuffer.wrap(bytes))
+              .toString()
+              .replaceFirst("^\\x{FEFF}", "");
+      return new JsonLine(number, read(json, in -> fields(json, in)));
+    } catch (CharacterCodingException e) {
+      throw new Rejection(Reason.INVALID_UNICODE, "the line is not valid UTF-8");
+    }
+  }
+
+  private static Map<String, String> fields(String json, JsonParser in) throws IOException {
+    Map<String, String> fields = new LinkedHashMap<>();
+    boolean isObject = in.currentToken() == JsonToken.START_OBJECT;
+    while (isObject && in.nextToken() == JsonToken.FIELD_NAME) {
+      String name = in.currentName();
+      in.nextToken();
+      int from = (int) in.currentTokenLocation().getCharOffset();
+      in.skipChildren().finishToken();
+      if (fields.put(name, json.substring(from, (int) in.currentLocation().getCharOffset()))
+          != null) {
+        throw new Rejection(Reason.MALFORMED_JSON, "the line has a field twice");
+      }
+    }
+    if (!isObject || in.nextToken() != null) {
+      throw new Rejection(Reason.MALFORMED_JSON, "the line must be one JSON object");
+    }
+    return fields;
+  }
+
+  boolean has(String field) {
+    return !fields.getOrDefault(field, "null").equals("null");
+  }
+
+  /** Returns null if the field is missing or null. */
+  @Nullable String string(String field) {
+    String value = fields.getOrDefault(field, "null");
+    if (has(field) && !value.startsWith("\"")) {
+      throw new Rejection(Reason.INVALID_FIELD, "'" + field + "' must be a string");
+    }
+    return has(field) ? read(value, JsonParser::getText) : null;
+  }
+
+  float[] embedding() {
+    return Embeddings.toFloats(read(fields.getOrDefault("embedding", "null"), Embeddings::read));
+  }
+
+  /** Writes some of the fields as they were read. */
+  void copy(Predicate<String> wanted, JsonGenerator out) throws IOException {
+    for (Map.Entry<String, String> field : fields.entrySet()) {
+      if (wanted.test(field.getKey())) {
+        out.writeFieldName(field.getKey());
+        out.writeRawValue(field.getValue());
+      }
+    }
+  }
+
+  private static <T> T read(String json, Reader<T> reader) {
+    try (JsonParser in = JSON.createParser(json.toCharArray())) {
+      in.nextToken();
+      return reader.read(in);
+    } catch (IOException e) {
+      throw Json.rejection("the line", e);
+    }
+  }
+}

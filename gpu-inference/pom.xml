@@ -1,0 +1,77 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.lethe</groupId>
+    <artifactId>lethe</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>lethe-gpu-inference</artifactId>
+  <description>Embedding and inversion on DJL's PyTorch engine.</description>
+
+  <properties>
+    <djl.version>0.36.0</djl.version>
+    <pytorch.version>2.7.1</pytorch.version>
+    <!-- cu128 selects the CUDA build. -->
+    <pytorch.flavor>cpu</pytorch.flavor>
+    <pytorch.platform>linux-x86_64</pytorch.platform>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ai.djl.pytorch</groupId>
+      <artifactId>pytorch-engine</artifactId>
+      <version>${djl.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>ai.djl.huggingface</groupId>
+      <artifactId>tokenizers</artifactId>
+      <version>${djl.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>ai.djl.pytorch</groupId>
+      <artifactId>pytorch-jni</artifactId>
+      <version>${pytorch.version}-${djl.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>ai.djl.pytorch</groupId>
+      <artifactId>pytorch-native-${pytorch.flavor}</artifactId>
+      <version>${pytorch.version}</version>
+      <classifier>${pytorch.platform}</classifier>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+
+  <profiles>
+    <profile>
+      <id>linux-arm64</id>
+      <activation>
+        <os>
+          <name>Linux</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <pytorch.platform>linux-aarch64</pytorch.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos-arm64</id>
+      <activation>
+        <os>
+          <family>mac</family>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <pytorch.platform>osx-aarch64</pytorch.platform>
+      </properties>
+    </profile>
+  </profiles>
+</project>

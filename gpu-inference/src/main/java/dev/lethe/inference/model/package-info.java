@@ -1,0 +1,2 @@
+/** Tokenizers and transformers, written as tensor operations. */
+package dev.lethe.inference.model;

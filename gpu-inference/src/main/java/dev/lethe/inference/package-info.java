@@ -1,0 +1,2 @@
+/** Turns text into vectors, and vectors back into text. */
+package dev.lethe.inference;

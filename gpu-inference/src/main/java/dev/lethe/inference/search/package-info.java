@@ -1,0 +1,2 @@
+/** Inversion by local search, with nothing but the embedder. */
+package dev.lethe.inference.search;

@@ -1,0 +1,2 @@
+/** DJL's PyTorch engine: the device, number formats and weights. */
+package dev.lethe.inference.torch;
