@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -37,7 +38,11 @@ public final class Bench implements Callable<Integer> {
     PARTS.put("cli", CommandLineCost::run);
     PARTS.put("import", ImportCost::run);
     PARTS.put("peak", Comparison::peakOnly);
+    PARTS.put("search", SearchCost::run);
+    PARTS.put("api", ApiCost::run);
   }
+
+  private static final Set<String> ON_REQUEST = Set.of("peak", "search", "api");
 
   @Option(names = "--json", description = "End with one JSON object of all figures.")
   boolean json;
@@ -47,8 +52,8 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli, import; or peak, for Lethe's write rate alone.")
-  List<String> only = PARTS.keySet().stream().filter(name -> !name.equals("peak")).toList();
+          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli, import; and, only on request, peak (Lethe's write rate alone), search and api.")
+  List<String> only = PARTS.keySet().stream().filter(name -> !ON_REQUEST.contains(name)).toList();
 
   @Option(names = "--scale", description = "Multiplies every size. Default: 1.")
   double scale = 1;

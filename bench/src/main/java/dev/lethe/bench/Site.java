@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 final class Site implements AutoCloseable {
   final Store store;
   final DataFolder folder;
+  final Map<String, String> options = new HashMap<>(EmbeddedStack.defaults(true));
   private final Lab lab;
   private final String name;
   private final String topicPrefix;
@@ -59,7 +60,6 @@ final class Site implements AutoCloseable {
       original.copyFilesTo(folder.root());
     }
     folder.prepare();
-    Map<String, String> options = new HashMap<>(EmbeddedStack.defaults(true));
     options.putAll(folder.options());
     options.put(LetheOptions.TOPIC_PREFIX.key(), topicPrefix);
     options.put(LetheOptions.KAFKA_PREFIX + "bootstrap.servers", lab.kafka.bootstrapServers());

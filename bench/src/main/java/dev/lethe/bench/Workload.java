@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
+import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,10 +50,16 @@ record Workload(int subjects, int dimensions, double hotShare) {
             .ints(TEXT_BYTES, 'a', 'z' + 1)
             .mapToObj(Character::toString)
             .collect(Collectors.joining());
+    Memory memory = Memory.ofText(text);
+    return dimensions == 0 ? memory : memory.withEmbedding(vector(random, dimensions));
+  }
+
+  /** Returns a vector of about unit length, in a random direction. */
+  static float[] vector(RandomGenerator random, int dimensions) {
     float[] vector = new float[dimensions];
     for (int i = 0; i < dimensions; i++) {
       vector[i] = (float) (random.nextGaussian() / Math.sqrt(dimensions));
     }
-    return dimensions == 0 ? Memory.ofText(text) : Memory.ofText(text).withEmbedding(vector);
+    return vector;
   }
 }

@@ -25,6 +25,7 @@ import io.javalin.util.JavalinException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -127,11 +128,15 @@ public final class Console implements AutoCloseable {
     config.routes.before(Gate::harden);
     config.routes.exception(Exception.class, Gate::refuse);
     config.routes.exception(HttpResponseException.class, Gate::refuse);
-    Stream.concat(routes.stream(), Stream.of(McpRoutes.noStream(), SiteRoutes.pages()))
-        .forEach(
-            route ->
-                config.routes.addHttpHandler(
-                    route.method(), route.path(), http -> gate.pass(route, http)));
+    List<Route> all = new ArrayList<>(routes);
+    Collections.addAll(all, McpRoutes.noStream(), SiteRoutes.pages());
+    for (Route route : all) {
+      config.routes.addHttpHandler(route.method(), route.path(), http -> gate.pass(route, http));
+      if (route.roles().isEmpty()) {
+        // Javalin would answer 200 unasked, which a load balancer takes for health.
+        config.routes.head(route.path(), http -> gate.pass(route, http));
+      }
+    }
   }
 
   private static URI listen(Javalin server, Settings settings) {

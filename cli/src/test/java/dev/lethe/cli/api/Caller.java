@@ -84,7 +84,9 @@ record Caller(URI server, String token) {
     HttpResponse<String> http =
         HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
     String type = http.headers().firstValue("Content-Type").orElse("");
-    if (http.statusCode() >= 400) {
+    if (http.request().method().equals("HEAD")) {
+      return new Reply(http, null);
+    } else if (http.statusCode() >= 400) {
       assertThat(type).as("%s: %s", http, http.body()).isEqualTo("application/problem+json");
       check(SPEC.at("/components/schemas/Problem"), http.body());
     } else if (type.startsWith("application/json")) {

@@ -14,6 +14,8 @@ import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTranspor
 import io.modelcontextprotocol.spec.McpSchema;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -190,6 +192,16 @@ class McpTest {
         Files.delete(file);
       }
     }
+  }
+
+  @Test
+  void aMalformedMessage_getsItsCauseAndNoStackTrace() {
+    HttpRequest request =
+        served.admin.request("/mcp").POST(HttpRequest.BodyPublishers.ofString("{")).build();
+
+    assertThat(Caller.HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join().body())
+        .contains("Invalid message")
+        .doesNotContain("stackTrace");
   }
 
   @Test

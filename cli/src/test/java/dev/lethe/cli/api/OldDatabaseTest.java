@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.cli.rig.Job;
 import dev.lethe.cli.rig.Servers;
 import dev.lethe.embedded.Postgres;
+import java.net.http.HttpRequest;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -55,6 +56,11 @@ class OldDatabaseTest {
       assertThat(served.admin.post("/v1/memories/list", ada).is(503).get("detail").asText())
           .contains("lethe restore");
       served.admin.get("/healthz").isProblem(503, "halted");
+      served
+          .admin
+          .send(
+              served.admin.request("/healthz").method("HEAD", HttpRequest.BodyPublishers.noBody()))
+          .is(503);
       served.admin.get("/v1/log/inclusion?index=" + erasure).ok();
       assertThat(served.console.cachedBytes()).isZero();
     }

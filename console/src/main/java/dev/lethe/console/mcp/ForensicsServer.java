@@ -2,6 +2,7 @@ package dev.lethe.console.mcp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonIncludeProperties;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenRole;
@@ -41,7 +42,8 @@ public final class ForensicsServer {
   public static final String TOKEN = "dev.lethe.token";
 
   private static final Logger LOG = LoggerFactory.getLogger(ForensicsServer.class);
-  private static final McpJsonMapper MAPPER = new JacksonMcpJsonMapper(Body.JSON);
+  private static final McpJsonMapper MAPPER =
+      new JacksonMcpJsonMapper(Body.JSON.copy().addMixIn(Throwable.class, WithoutTrace.class));
   private static final String NAME = "lethe-forensics";
   private static final String VERSION = "1";
   private static final String INSTRUCTIONS =
@@ -50,6 +52,10 @@ public final class ForensicsServer {
 
   /** Whoever can start the process holds its credentials, and so needs no token. */
   private static final Token LOCAL = new Token("stdio", Set.of(TokenRole.AUDIT), null);
+
+  /** The SDK answers a malformed request with its whole exception. */
+  @JsonIncludeProperties("jsonRpcError")
+  private interface WithoutTrace {}
 
   record Definition(String name, String description, Map<String, Object> inputSchema) {
     Tool tool() {
