@@ -2,6 +2,8 @@ package dev.lethe.bench;
 
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.core.certificate.Certificate;
+import dev.lethe.core.command.Header;
+import dev.lethe.core.command.Subject;
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.entry.Entry;
@@ -11,7 +13,6 @@ import dev.lethe.core.input.Origin;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.subject.Decision;
-import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.Ref;
@@ -20,6 +21,7 @@ import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
 import dev.lethe.store.commit.Attempts;
 import dev.lethe.store.commit.Chunk;
+import dev.lethe.store.commit.Notices;
 import dev.lethe.store.commit.Offsets;
 import dev.lethe.store.commit.Prepared;
 import dev.lethe.store.commit.Publisher;
@@ -122,20 +124,16 @@ final class SerialStages {
     List<Double> rates = new ArrayList<>();
     int count = lab.scaled(ERASURES_PER_COMMIT);
     for (int round = 0; round < 5; round++) {
-      Chunk chunk = new Chunk(store.policy().topics(), fence, batch);
+      Chunk chunk = new Chunk(store.policy(), fence, batch);
       Set<Owner> owners = new HashSet<>();
       for (int n = 0; n < count; n++) {
-        Pepper.Identity who = store.pepper().identify(Workload.subject(round * count + n));
+        Subject subject = Workload.subject(round * count + n);
+        Pepper.Identity who = store.pepper().identify(subject);
         Origin origin = new Origin(fence, new Place(PARTITION, offset++), 0, false, null);
         Request.Erase erase =
-            new Request.Erase(
-                origin,
-                who.ref(),
-                "gdpr-17",
-                who.requestDigest("erase", "dsr"),
-                0,
-                store.pepper().sealSalt(who));
-        chunk.add(new Decision.Changed(erase, Lifecycle.NEW.after(erase), 0));
+            Request.Erase.of(
+                origin, store.pepper(), who, new Header(subject, "dsr", null, "gdpr-17", null));
+        chunk.add(new Decision.Referred(erase, new Decision.Count(0, 0)));
         owners.add(new Owner(who.ref(), 0));
       }
       store.keyring().obtain(fence, owners);
@@ -160,7 +158,7 @@ final class SerialStages {
               System.currentTimeMillis(),
               new Place(PARTITION, offset++)));
     }
-    Chunk placeholder = new Chunk(store.policy().topics(), fence, batch);
+    Chunk placeholder = new Chunk(store.policy(), fence, batch);
     placeholder.markClear(Ref.NOBODY);
     List<Bundle> bundles = entries.build();
     return new Prepared(
@@ -169,7 +167,8 @@ final class SerialStages {
         store.db().get(tx -> LogTable.stage(tx, bundles)),
         List.of(),
         Map.of(PARTITION, new Span(first, offset, 0)),
-        false);
+        false,
+        Notices.NOTHING_AT_HAND);
   }
 
   private double publish(List<Prepared> chunks) {

@@ -1,7 +1,6 @@
 package dev.lethe.cli;
 
 import dev.lethe.cli.stack.Level;
-import dev.lethe.core.command.Stage;
 import dev.lethe.store.finality.Erasures;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -29,9 +28,7 @@ final class CertificateCommand implements Callable<Integer> {
       Erasures erasures = new Erasures(session.store());
       List<Erasures.Status> statuses = erasures.statuses(indexes);
       statuses.forEach(status -> Output.line(session.describe(erasures, status)));
-      return statuses.stream().anyMatch(status -> status.stage() == Stage.SHREDDED)
-          ? Lethe.NO
-          : Lethe.OK;
+      return statuses.stream().anyMatch(status -> !status.hasCertificate()) ? Lethe.NO : Lethe.OK;
     }
   }
 }

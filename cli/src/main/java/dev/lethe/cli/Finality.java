@@ -7,6 +7,7 @@ import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
 import dev.lethe.store.log.LogTable;
@@ -38,6 +39,12 @@ final class Finality {
    * blocked.
    */
   static void await(Session session) {
+    poll(
+        session,
+        Duration.ZERO,
+        () -> Optional.of(session.store().db().get(Erasures::awaitsStores)),
+        waiting -> !waiting,
+        unused -> "the other stores to confirm");
     session
         .store()
         .db()

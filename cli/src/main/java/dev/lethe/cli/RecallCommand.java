@@ -2,9 +2,8 @@ package dev.lethe.cli;
 
 import dev.lethe.cli.stack.Level;
 import dev.lethe.core.command.Subject;
+import dev.lethe.store.Installation;
 import dev.lethe.store.subject.Memories;
-import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -13,7 +12,7 @@ import picocli.CommandLine.Mixin;
 @CommandLine.Command(
     name = "recall",
     header = "Print a person's memories as JSON lines, oldest first.",
-    description = "Exits with 1, and prints no line, if the person is erased.")
+    description = "Exits with 1, and prints no line, if the person is erased or restricted.")
 final class RecallCommand implements Callable<Integer> {
   @Mixin SubjectOptions person;
   @Mixin Target target;
@@ -22,15 +21,19 @@ final class RecallCommand implements Callable<Integer> {
   public Integer call() {
     Subject subject = person.subject();
     try (Session session = target.open(Level.DATABASE)) {
-      Optional<List<Memories.Version>> memories = Memories.recall(session.store(), subject);
-      if (memories.isEmpty()) {
-        Output.note("This subject is erased.");
+      Installation.checkCurrent(session.store());
+      Memories.Reading reading = Memories.read(session.store(), subject, null);
+      if (reading.access() != Memories.Access.OPEN) {
+        Output.note(
+            reading.access() == Memories.Access.ERASED
+                ? "This subject is erased."
+                : "This subject is restricted.");
         return Lethe.NO;
       }
-      if (memories.get().isEmpty()) {
+      if (reading.versions().isEmpty()) {
         Output.note("No memories are held for this subject.");
       }
-      Output.lines(memories.get().stream().map(RecallCommand::fields).toList());
+      Output.lines(reading.versions().stream().map(RecallCommand::fields).toList());
       return Lethe.OK;
     }
   }

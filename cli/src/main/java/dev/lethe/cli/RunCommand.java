@@ -9,7 +9,10 @@ import dev.lethe.core.command.Limits;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
+import dev.lethe.core.command.Result;
 import dev.lethe.core.subject.Decoder;
+import dev.lethe.store.Backends;
+import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +30,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -75,7 +79,8 @@ final class RunCommand implements Callable<Integer> {
       try {
         long startNanos = System.nanoTime();
         CompletableFuture<Void> sender =
-            CompletableFuture.runAsync(() -> send(in, client), RunCommand::startDaemon);
+            CompletableFuture.runAsync(
+                () -> send(in, client, session.store().backends()), RunCommand::startDaemon);
         double seconds;
         try {
           collect(session, standardInput ? 0 : Files.size(file));
@@ -94,14 +99,18 @@ final class RunCommand implements Callable<Integer> {
     return counts.containsKey(Outcome.REJECTED) ? Lethe.NO : Lethe.OK;
   }
 
-  private void send(InputStream in, LetheClient client) {
+  private void send(InputStream in, LetheClient client, Backends backends) {
     LineReader lines = new LineReader(in);
     try {
-      try {
+      try (Sequencer sequencer = new Sequencer(new Store(backends), client)) {
         byte[] line;
         for (long number = 1; (line = lines.next()) != null; number++) {
           if (!LineReader.isBlank(line)) {
-            sent.put(Optional.of(new Sent(send(number, line, client), lines.consumed())));
+            sent.put(
+                Optional.of(
+                    new Sent(
+                        send(number, line, backfill ? client::send : sequencer::send),
+                        lines.consumed())));
           }
         }
       } finally {
@@ -112,7 +121,8 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private CompletableFuture<Answer> send(long number, byte[] line, LetheClient client) {
+  private CompletableFuture<Answer> send(
+      long number, byte[] line, Function<Command, CompletableFuture<Result>> sender) {
     try {
       if (line.length > Limits.JSON_BYTES) {
         // The parser would report the length that the reader cut it to.
@@ -123,7 +133,7 @@ final class RunCommand implements Callable<Integer> {
         Reason reason = new Reason(Decoder.WRONG_TOPIC, "type: --backfill sends only writes");
         throw new Rejection(reason, command.header().ticket(), command.header().id());
       }
-      return Answer.of(number, command, backfill ? client::send : client::sendInOrder);
+      return Answer.of(number, command, sender);
     } catch (Rejection rejection) {
       return CompletableFuture.completedFuture(Answer.rejected(number, rejection));
     }

@@ -4,7 +4,10 @@ import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.Lease;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.client.LetheClient;
-import dev.lethe.core.command.Stage;
+import dev.lethe.core.certificate.Certificate;
+import dev.lethe.core.command.Subject;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.subject.Ref;
 import dev.lethe.jobs.ConfiguredBackends;
 import dev.lethe.store.Store;
 import dev.lethe.store.finality.Erasures;
@@ -93,13 +96,17 @@ final class Session implements AutoCloseable {
 
   /** Writes an erasure's certificate, over any from an earlier stage, and returns the file. */
   Path save(Erasures erasures, Erasures.Status status) {
+    return save(status.index() + ".json", erasures.certificate(status));
+  }
+
+  private Path save(String name, Certificate certificate) {
     try {
       if (!Files.isDirectory(certificates)) {
         PrivateFiles.createFolder(certificates);
       }
       Path draft = Files.createTempFile(certificates, ".", null);
-      Files.write(draft, erasures.certificate(status).toJson());
-      Path file = certificates.resolve(status.index() + ".json").toAbsolutePath();
+      Files.write(draft, certificate.toJson());
+      Path file = certificates.resolve(name).toAbsolutePath();
       return Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -108,7 +115,22 @@ final class Session implements AutoCloseable {
 
   /** Saves an erasure's certificate if it has one, and returns the fields that report on it. */
   Output.Fields describe(Erasures erasures, Erasures.Status status) {
-    Path certificate = status.stage() == Stage.SHREDDED ? null : save(erasures, status);
+    return describe(status, status.hasCertificate() ? save(erasures, status) : null);
+  }
+
+  /** As above. If the subject was erased as an alias, the certificate is tied to their own id. */
+  Output.Fields describe(Erasures erasures, Erasures.Status status, Subject subject) {
+    Ref ref = store.pepper().identify(subject).ref();
+    int alias =
+        erasures.entry(status.index()) instanceof Entry.Certified e ? e.aliases().indexOf(ref) : -1;
+    if (alias < 0 || !status.hasCertificate()) {
+      return describe(erasures, status);
+    }
+    String name = status.index() + "-alias-" + (alias + 1) + ".json";
+    return describe(status, save(name, erasures.certificate(status, subject)));
+  }
+
+  private static Output.Fields describe(Erasures.Status status, @Nullable Path certificate) {
     return out -> {
       status.writeFields(out);
       Output.optional(out, "certificate", certificate);

@@ -65,10 +65,10 @@ final class StatusCommand implements Callable<Integer> {
       return Lethe.OK;
     }
     Standing standing = Standing.of(session.store(), subject);
-    Long index = standing.erasure();
+    Long index = standing.current();
     Erasures erasures = new Erasures(session.store());
     Output.Fields erasure =
-        index == null ? out -> {} : session.describe(erasures, erasures.status(index));
+        index == null ? out -> {} : session.describe(erasures, erasures.status(index), subject);
     Output.line(
         out -> {
           standing.writeFields(out);

@@ -146,7 +146,7 @@ final class StandInJob implements AutoCloseable {
     if (command instanceof Command.Erase) {
       report(new Result(at, ticket, Outcome.ERASED, null, 1L, Stage.ANCHORED, 41L));
       report(new Result(at, ticket, Outcome.ERASED, null, 1L, Stage.FINAL, 41L));
-    } else if (command instanceof Command.Reopen) {
+    } else if (command instanceof Command.Order) {
       report(Result.of(at, ticket, Outcome.APPLIED));
     } else if (command.header().basis().equals("forbidden")) {
       report(new Result(at, ticket, Outcome.REFUSED, new Reason("no", "no"), null, null, null));

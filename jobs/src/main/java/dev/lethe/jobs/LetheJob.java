@@ -15,6 +15,7 @@ import dev.lethe.operators.input.InputSource;
 import dev.lethe.operators.log.FinaliserOperator;
 import dev.lethe.operators.log.MerkleAppendOperator;
 import dev.lethe.operators.log.MonitorOperator;
+import dev.lethe.operators.log.StoreEraserOperator;
 import dev.lethe.operators.log.SweeperOperator;
 import dev.lethe.operators.subject.SubjectOperator;
 import dev.lethe.sinks.ObjectLockSink;
@@ -88,6 +89,14 @@ public final class LetheJob {
         single(tiles, "Object Lock sink", "anchor", Types.LONG, new ObjectLockSink(backends));
     single(anchored, "Results to Kafka", "results", Types.VOID, new ResultsSink(backends));
     single(anchored, "Finaliser", "finaliser", Types.VOID, new FinaliserOperator(backends));
+    for (String name : backends.storeNames()) {
+      single(
+          anchored,
+          "Erase in " + name,
+          "store-" + name,
+          Types.VOID,
+          new StoreEraserOperator(backends, name));
+    }
     single(committed, "Sweeper", "sweeper", Types.VOID, new SweeperOperator(backends));
     single(committed, "Monitor", "monitor", Types.VOID, new MonitorOperator(backends));
   }

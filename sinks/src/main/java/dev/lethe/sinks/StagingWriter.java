@@ -61,7 +61,7 @@ final class StagingWriter extends StoreOperator<Decision, Prepared> {
   public void processElement(StreamRecord<Decision> element) {
     Decision decision = element.getValue();
     if (filling == null) {
-      filling = new Chunk(store.policy().topics(), decision.origin().fence(), batch);
+      filling = new Chunk(store.policy(), decision.origin().fence(), batch);
     }
     filling.add(decision);
     counterFor(decision).inc();

@@ -47,6 +47,11 @@ public record Head(
     tx.update("UPDATE lethe.head SET condition = ? WHERE id = 1", condition);
   }
 
+  /** Asks for a rotation that covers the log up to this size. */
+  public static void setResidue(Tx tx, long size) throws SQLException {
+    tx.update("UPDATE lethe.head SET residue = ? WHERE id = 1", size);
+  }
+
   /** Refuses an attempt that a later one has replaced. */
   public Head requireFence(long attempt) {
     if (fence != attempt) {

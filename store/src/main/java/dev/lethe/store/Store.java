@@ -120,6 +120,11 @@ public final class Store implements AutoCloseable {
         .sum();
   }
 
+  /** Has something closed together with these handles. */
+  public void closeWith(Runnable closer) {
+    closers.push(closer);
+  }
+
   @Override
   public void close() {
     while (!closers.isEmpty()) {

@@ -144,7 +144,7 @@ final class Replay {
     Class<? extends Entry> expected;
     if (id != null && !person.requestIds.add(List.of(command.type(), id))) {
       expected = Entry.Repeated.class;
-    } else if (command instanceof Command.Reopen) {
+    } else if (command instanceof Command.Order) {
       expected = Entry.Reopened.class;
       person.reopen();
     } else if (answer.entry() instanceof Entry.Erased erased && !person.erased) {

@@ -150,6 +150,7 @@ public final class Target {
             1,
             null,
             List.of(),
+            List.of(),
             1,
             new byte[1],
             Place.parse("commands/0/0"));

@@ -3,7 +3,6 @@ package dev.lethe.console.access;
 import dev.lethe.console.request.Problem;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.command.Json;
-import dev.lethe.core.command.Stage;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
@@ -26,7 +25,7 @@ public final class TenantErasures {
   /** Says whether an entry is an erasure that concerns the token's tenant. */
   public static boolean shows(Store store, Token token, Entry entry) {
     String tenant = token.tenant();
-    if (entry instanceof Entry.Erased erased) {
+    if (entry instanceof Entry.Certified erased) {
       return tenant == null
           || store.pepper().isTenants(tenant, erased.subject(), erased.sealedSalt());
     }
@@ -35,7 +34,7 @@ public final class TenantErasures {
 
   /** Returns the fields of a subject's standing, with their latest erasure if they have one. */
   public static Json.Fields describe(Store store, Standing standing) {
-    Long index = standing.erasure();
+    Long index = standing.current();
     Erasures.Status latest = index == null ? null : new Erasures(store).status(index);
     return out -> {
       standing.writeFields(out);
@@ -59,7 +58,7 @@ public final class TenantErasures {
 
   public Certificate certificate(long index) {
     Erasures.Status status = status(index);
-    if (status.stage() == Stage.SHREDDED) {
+    if (!status.hasCertificate()) {
       throw new Problem(409, "not-anchored", "erasure " + index + " is not anchored yet");
     }
     return all.certificate(status);

@@ -84,10 +84,17 @@ final class StageFeed {
   }
 
   private Optional<Erasures.Status> stage(Store store, long index, Entry entry, Stage stage) {
-    return entry instanceof Entry.Erased e && TenantErasures.shows(store, token, e)
+    return entry instanceof Entry.Erasure e && TenantErasures.shows(store, token, e)
         ? Optional.of(
             new Erasures.Status(
-                index, stage, Instant.parse(e.receivedAt()), e.memories(), null, null))
+                index,
+                stage,
+                Instant.parse(e.receivedAt()),
+                e.memories(),
+                null,
+                null,
+                e.scope(),
+                stage != Stage.SHREDDED))
         : Optional.empty();
   }
 }

@@ -53,7 +53,9 @@ class HoldingsTest {
     return new Version(
         new Memories.Key(1, new UUID(0, id)),
         memory.withId("m" + id),
-        Instant.ofEpochMilli(timeMs));
+        Instant.ofEpochMilli(timeMs),
+        null,
+        false);
   }
 
   private static double plainScore(Metric metric, float[] a, float[] b) {

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * What a certificate proves. Every value comes from the signed checkpoint or a proven entry.
  *
  * @param index the erasure's place in the log
- * @param receivedAt null, like {@code basis} and {@code memories}, when everyone was erased
+ * @param scope "all", or "purposes" or "memory" if only a part was erased
+ * @param receivedAt null, like {@code basis}, when everyone was erased
+ * @param memories null then too, and for a deferral
  * @param fields all of the erasure's entry, as strings, longs, lists and maps
  * @param finality null until the erasure is final
  */
@@ -19,6 +21,7 @@ public record Verdict(
     String origin,
     long treeSize,
     long index,
+    String scope,
     @Nullable Instant receivedAt,
     Instant committedAt,
     @Nullable String basis,
@@ -35,8 +38,11 @@ public record Verdict(
   public record Finality(
       long index, Instant at, long rotation, String destroyedRoot, String input, List<?> stores) {}
 
-  /** Returns "anchored" or "final". */
+  /** Returns "anchored" or "final"; or "deferred", if nothing was erased. */
   public String stage() {
+    if ("deferral".equals(fields.get("type"))) {
+      return "deferred";
+    }
     return finality == null ? "anchored" : "final";
   }
 
@@ -49,13 +55,18 @@ public record Verdict(
   public void writeFields(JsonGenerator out, boolean subjectChecked) throws IOException {
     out.writeBooleanField("valid", true);
     out.writeStringField("stage", stage());
+    if (!scope.equals("all")) {
+      out.writeStringField("scope", scope);
+    }
     out.writeStringField(
         "subject", everyone() ? "everyone" : subjectChecked ? "matches" : "not checked");
     out.writeStringField("log", origin);
     out.writeNumberField("erasure", index);
-    if (basis != null && memories != null && receivedAt != null) {
+    if (basis != null && receivedAt != null) {
       out.writeStringField("basis", basis);
-      out.writeNumberField("memories", memories);
+      if (memories != null) {
+        out.writeNumberField("memories", memories);
+      }
       out.writeStringField("receivedAt", receivedAt.toString());
     }
     out.writeStringField("committedAt", committedAt.toString());
@@ -63,6 +74,30 @@ public record Verdict(
       out.writeStringField("finalAt", finality.at().toString());
       out.writeStringField("destroyedRoot", finality.destroyedRoot());
       out.writeStringField("input", finality.input());
+      if (!finality.stores().isEmpty()) {
+        out.writeFieldName("stores");
+        write(finality.stores(), out);
+      }
+    }
+  }
+
+  /** Writes a value as the verifier read it. Jackson's mapper would slow the start down. */
+  private static void write(@Nullable Object value, JsonGenerator out) throws IOException {
+    if (value instanceof List<?> items) {
+      out.writeStartArray();
+      for (Object item : items) {
+        write(item, out);
+      }
+      out.writeEndArray();
+    } else if (value instanceof Map<?, ?> fields) {
+      out.writeStartObject();
+      for (Map.Entry<?, ?> field : fields.entrySet()) {
+        out.writeFieldName(field.getKey().toString());
+        write(field.getValue(), out);
+      }
+      out.writeEndObject();
+    } else {
+      out.writeObject(value);
     }
   }
 }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a certificate with nothing but the log's public key. */
@@ -36,24 +37,46 @@ public final class Verifier {
     }
     long index = entries.get(0).index();
     Fields erasure = prove(entries.get(0), checkpoint);
-    boolean everyone = erasure.text("type").equals("destroy");
+    String type = erasure.text("type");
+    boolean everyone = type.equals("destroy");
+    boolean deferred = type.equals("deferral");
     if (everyone) {
       checkNoSubject(certificate.subjectSalt(), canonicalSubjectId);
-    } else if (erasure.text("type").equals("erase")) {
+    } else if (type.equals("erase") || type.equals("erase-part") || deferred) {
       checkSubject(erasure, certificate.subjectSalt(), canonicalSubjectId);
     } else {
       throw new IntegrityException(erasure.what() + " is not an erasure");
+    }
+    if (deferred && entries.size() > 1) {
+      throw new IntegrityException("a deferral is never final");
     }
     return new Verdict(
         checkpoint.origin(),
         checkpoint.size(),
         index,
+        scope(erasure),
         everyone ? null : erasure.time("receivedAt"),
         erasure.time("committedAt"),
         everyone ? null : erasure.text("basis"),
-        everyone ? null : erasure.count("memories"),
+        everyone || deferred ? null : erasure.count("memories"),
         erasure.values(),
         entries.size() == 1 ? null : finality(entries.get(1), checkpoint, index));
+  }
+
+  private static String scope(Fields erasure) {
+    Set<String> allowed =
+        switch (erasure.text("type")) {
+          case "erase-part" -> Set.of("purposes", "memory");
+          case "deferral" -> Set.of("all", "purposes", "memory");
+          default -> Set.of();
+        };
+    if (allowed.isEmpty()) {
+      return "all";
+    }
+    if (!allowed.contains(erasure.text("scope"))) {
+      throw erasure.invalid("scope", "one of " + new TreeSet<>(allowed));
+    }
+    return erasure.text("scope");
   }
 
   private static Fields prove(Entry entry, Checkpoint checkpoint) {

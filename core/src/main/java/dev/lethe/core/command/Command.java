@@ -1,8 +1,10 @@
 package dev.lethe.core.command;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * One request about one subject.
@@ -21,9 +23,23 @@ public sealed interface Command {
   /** Returns the same command under another header. */
   Command with(Header header);
 
-  /** Stores a memory. An id given on either part becomes the id of both. */
-  record Write(Header header, Memory memory) implements Command {
+  /** Returns everyone whom the command names. */
+  default List<Subject> subjects() {
+    return List.of(header().subject());
+  }
+
+  /**
+   * Stores a memory. An id given on either part becomes the id of both.
+   *
+   * @param others the rest of the people whom it is about, in the header's tenant
+   */
+  record Write(Header header, Memory memory, List<Subject> others) implements Command {
+    public Write(Header header, Memory memory) {
+      this(header, memory, List.of());
+    }
+
     public Write {
+      others = others.isEmpty() ? List.of() : besides(header.subject(), others);
       if (header.id() == null && memory.id() != null) {
         header =
             new Header(
@@ -42,12 +58,41 @@ public sealed interface Command {
 
     @Override
     public Write with(Header header) {
-      return new Write(header, memory.withId(header.id()));
+      return new Write(header, memory.withId(header.id()), others);
+    }
+
+    @Override
+    public List<Subject> subjects() {
+      return Stream.concat(Stream.of(header.subject()), others.stream()).toList();
+    }
+
+    /** Returns the same write, about these people too. */
+    public Write sharedWith(String... ids) {
+      String tenant = header.subject().tenant();
+      return new Write(header, memory, Stream.of(ids).map(id -> Subject.of(tenant, id)).toList());
+    }
+
+    private static List<Subject> besides(Subject first, List<Subject> others) {
+      others.forEach(other -> requireOneTenant(first, other));
+      return others.stream().distinct().filter(other -> !other.equals(first)).toList();
     }
   }
 
-  /** Destroys the subject's memories and refuses later writes. */
-  record Erase(Header header) implements Command {
+  /**
+   * Destroys the subject's memories and refuses later writes.
+   *
+   * @param purposes if any are given, only memories and writes with one of them
+   */
+  record Erase(Header header, List<String> purposes) implements Command {
+    public Erase(Header header) {
+      this(header, List.of());
+    }
+
+    public Erase {
+      purposes = List.copyOf(purposes);
+      purposes.forEach(name -> Text.name(Field.PURPOSES.key, name, Limits.LABEL_CHARACTERS));
+    }
+
     @Override
     public String type() {
       return "erase";
@@ -55,20 +100,70 @@ public sealed interface Command {
 
     @Override
     public Erase with(Header header) {
-      return new Erase(header);
+      return new Erase(header, purposes);
+    }
+
+    @Override
+    public String toString() {
+      return "Erase[" + header + "]";
     }
   }
 
-  /** Accepts new writes about an erased subject. */
-  record Reopen(Header header) implements Command {
+  /** A command that is all in its header. */
+  record Order(Header header, Verb verb) implements Command {
     @Override
     public String type() {
-      return "reopen";
+      return verb.wire();
     }
 
     @Override
-    public Reopen with(Header header) {
-      return new Reopen(header);
+    public Order with(Header header) {
+      return new Order(header, verb);
+    }
+  }
+
+  /** Says that two ids are one person, or takes that back. */
+  record Link(Header header, Subject alias, boolean joins) implements Command {
+    public Link {
+      requireOneTenant(header.subject(), alias);
+      if (alias.equals(header.subject())) {
+        throw Field.ALIAS.rejection(Reason.INVALID_FIELD, "is the subject's own id");
+      }
+    }
+
+    @Override
+    public String type() {
+      return joins ? "link" : "unlink";
+    }
+
+    @Override
+    public Link with(Header header) {
+      return new Link(header, alias, joins);
+    }
+
+    @Override
+    public List<Subject> subjects() {
+      return List.of(header.subject(), alias);
+    }
+  }
+
+  /** Records where the subject's data was copied. */
+  record Lineage(Header header, Location location) implements Command {
+    public Lineage {
+      if (location.store().equalsIgnoreCase(header.subject().id())) {
+        throw Field.STORE.rejection(
+            Reason.INVALID_FIELD, "reaches the log in clear, so it cannot be the subject's id");
+      }
+    }
+
+    @Override
+    public String type() {
+      return "lineage";
+    }
+
+    @Override
+    public Lineage with(Header header) {
+      return new Lineage(header, location);
     }
   }
 
@@ -88,12 +183,42 @@ public sealed interface Command {
     return erase(Subject.of(subject));
   }
 
-  static Reopen reopen(Subject subject) {
-    return new Reopen(Header.of(subject));
+  static Order reopen(Subject subject) {
+    return order(Verb.REOPEN, subject);
   }
 
-  static Reopen reopen(String subject) {
+  static Order reopen(String subject) {
     return reopen(Subject.of(subject));
+  }
+
+  static Order order(Verb verb, Subject subject) {
+    return new Order(Header.of(subject), verb);
+  }
+
+  static Order order(Verb verb, String subject) {
+    return order(verb, Subject.of(subject));
+  }
+
+  static Erase erasePurposes(Subject subject, String first, String... more) {
+    return new Erase(Header.of(subject), Stream.concat(Stream.of(first), Stream.of(more)).toList());
+  }
+
+  static Link link(Subject subject, String alias) {
+    return new Link(Header.of(subject), Subject.of(subject.tenant(), alias), true);
+  }
+
+  static Link unlink(Subject subject, String alias) {
+    return new Link(Header.of(subject), Subject.of(subject.tenant(), alias), false);
+  }
+
+  static Lineage lineage(Subject subject, Location location) {
+    return new Lineage(Header.of(subject), location);
+  }
+
+  private static void requireOneTenant(Subject one, Subject other) {
+    if (!one.tenant().equals(other.tenant())) {
+      throw new IllegalArgumentException("one command cannot name people of two tenants");
+    }
   }
 
   default Command withId(String id) {

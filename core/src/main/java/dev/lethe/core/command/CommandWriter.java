@@ -28,9 +28,21 @@ public final class CommandWriter {
         Json.object(
             out -> {
               out.writeStringField(Field.TYPE.key, command.type());
+              if (command instanceof Command.Write write && !write.others().isEmpty()) {
+                Json.writeList(
+                    out, Field.SUBJECTS.key, write.subjects().stream().map(Subject::id).toList());
+              } else {
+                out.writeStringField(Field.SUBJECT.key, command.header().subject().id());
+              }
               writeHeader(command.header(), out);
               if (command instanceof Command.Write write) {
                 writeMemory(write.memory(), withEmbedding, out);
+              } else if (command instanceof Command.Erase erase) {
+                Json.writeList(out, Field.PURPOSES.key, erase.purposes());
+              } else if (command instanceof Command.Link link) {
+                out.writeStringField(Field.ALIAS.key, link.alias().id());
+              } else if (command instanceof Command.Lineage lineage) {
+                writeLocation(lineage.location(), out);
               }
             });
     CommandParser.checkSize(json.length);
@@ -38,7 +50,6 @@ public final class CommandWriter {
   }
 
   private static void writeHeader(Header header, JsonGenerator out) throws IOException {
-    out.writeStringField(Field.SUBJECT.key, header.subject().id());
     if (!header.subject().tenant().isEmpty()) {
       out.writeStringField(Field.TENANT.key, header.subject().tenant());
     }
@@ -54,9 +65,25 @@ public final class CommandWriter {
     }
   }
 
+  private static void writeLocation(Location location, JsonGenerator out) throws IOException {
+    out.writeStringField(Field.STORE.key, location.store());
+    Json.writeList(out, Field.RECORDS.key, location.records());
+    Json.writeOptional(out, Field.SOURCE.key, location.source());
+    if (location.contained()) {
+      out.writeBooleanField(Field.CONTAINED.key, true);
+    }
+  }
+
   private static void writeMemory(Memory memory, boolean withEmbedding, JsonGenerator out)
       throws IOException {
-    new Memory(null, memory.text(), null, memory.metadata(), memory.purpose(), memory.model())
+    new Memory(
+            null,
+            memory.text(),
+            null,
+            memory.metadata(),
+            memory.purpose(),
+            memory.model(),
+            memory.expiresMs())
         .writeFields(out);
     if (memory.embedding() != null) {
       byte[] embedding = Embeddings.check(memory.embedding());

@@ -1,21 +1,47 @@
 package dev.lethe.core.command;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a command's fields in whatever order they come, then judges them together. */
 final class Draft {
-  private static final Set<Field> WRITE_ONLY =
+  private static final Set<Field> COMMON =
       EnumSet.of(
-          Field.SUBJECTS, Field.TEXT, Field.EMBEDDING, Field.METADATA, Field.PURPOSE, Field.MODEL);
+          Field.TYPE, Field.SUBJECT, Field.TENANT, Field.ID, Field.TICKET, Field.BASIS, Field.TIME);
+
+  /** The fields of each type, beyond the common ones. */
+  private static final Map<String, Set<Field>> TYPES = new LinkedHashMap<>();
+
+  static {
+    TYPES.put(
+        "write",
+        EnumSet.of(
+            Field.SUBJECTS,
+            Field.TEXT,
+            Field.EMBEDDING,
+            Field.METADATA,
+            Field.PURPOSE,
+            Field.MODEL,
+            Field.EXPIRES));
+    TYPES.put("erase", EnumSet.of(Field.PURPOSES));
+    Stream.of(Verb.values()).forEach(verb -> TYPES.put(verb.wire(), Set.of()));
+    TYPES.put("link", EnumSet.of(Field.ALIAS));
+    TYPES.put("unlink", EnumSet.of(Field.ALIAS));
+    TYPES.put("lineage", EnumSet.of(Field.STORE, Field.RECORDS, Field.SOURCE, Field.CONTAINED));
+  }
 
   private final Set<Field> seen = EnumSet.noneOf(Field.class);
 
@@ -37,6 +63,13 @@ final class Draft {
   private @Nullable String metadata;
   private @Nullable String purpose;
   private @Nullable String model;
+  private @Nullable Long expiresMs;
+  private List<String> purposes = List.of();
+  private @Nullable String alias;
+  private @Nullable String store;
+  private List<String> records = List.of();
+  private @Nullable String source;
+  private boolean contained;
 
   /** Takes the field whose value the parser stands on. */
   void read(String key, JsonParser in) throws IOException {
@@ -73,89 +106,129 @@ final class Draft {
     if (unknownKey != null) {
       throw UnknownField.rejection(unknownKey, unknownPlace, subjects);
     }
-    if (type == null) {
-      throw Field.TYPE.rejection(Reason.MISSING_FIELD, "is missing");
-    }
-    boolean write = type.equals("write");
+    String name = required(Field.TYPE, type);
     for (Field field : given) {
-      if (field == Field.ALIAS || (!write && WRITE_ONLY.contains(field))) {
-        throw field.rejection(Reason.MISPLACED_FIELD, "does not belong to type '" + type + "'");
+      if (!COMMON.contains(field) && !requireNonNull(TYPES.get(name)).contains(field)) {
+        throw field.rejection(Reason.MISPLACED_FIELD, "does not belong to type '" + name + "'");
       }
     }
-    Header header = new Header(subject(), id, ticket, basis, timeMs);
-    if (!write) {
-      return type.equals("erase") ? new Command.Erase(header) : new Command.Reopen(header);
+    // A program that meant to name purposes must not erase the whole person instead.
+    if (given.contains(Field.PURPOSES) && purposes.isEmpty()) {
+      throw Field.PURPOSES.rejection(
+          Reason.EMPTY_FIELD, "is empty; leave it out to erase everything");
     }
+    Header header = new Header(subject(), id, ticket, basis, timeMs);
+    return switch (name) {
+      case "write" -> write(header);
+      case "erase" -> new Command.Erase(header, purposes);
+      case "link", "unlink" -> new Command.Link(header, alias(), name.equals("link"));
+      case "lineage" ->
+          new Command.Lineage(
+              header, new Location(required(Field.STORE, store), records, source, contained));
+      default -> order(header, Verb.valueOf(name.toUpperCase(Locale.ROOT)));
+    };
+  }
+
+  private Command write(Header header) {
     if (text == null && embedding == null && metadata == null) {
       throw new Rejection(
           Reason.MISSING_FIELD, "a write needs one of 'text', 'embedding' and 'metadata'");
     }
-    return new Command.Write(header, new Memory(id, text, embedding, metadata, purpose, model));
+    List<Subject> others = new ArrayList<>(0);
+    for (int i = 1; i < subjects.size(); i++) {
+      others.add(Subject.of(tenant, subjects.get(i)));
+    }
+    return new Command.Write(
+        header, new Memory(id, text, embedding, metadata, purpose, model, expiresMs), others);
+  }
+
+  private Command order(Header header, Verb verb) {
+    if (verb == Verb.FORGET) {
+      required(Field.ID, id);
+    }
+    return new Command.Order(header, verb);
+  }
+
+  private Subject alias() {
+    return Subject.of(
+        tenant, Text.name(Field.ALIAS.key, required(Field.ALIAS, alias), Limits.ID_CHARACTERS));
+  }
+
+  private static String required(Field field, @Nullable String value) {
+    if (value == null) {
+      throw field.rejection(Reason.MISSING_FIELD, "is missing");
+    }
+    return value;
   }
 
   private void readValue(Field field, JsonParser in) throws IOException {
     switch (field) {
       case TYPE -> type = knownType(string(field, in));
       case SUBJECT -> subjects.add(identifier(field, in));
-      case SUBJECTS -> readSubjects(in);
+      case SUBJECTS -> subjects.addAll(list(field, in, Limits.LIST_ITEMS));
       case TENANT -> tenant = identifier(field, in);
       case ID -> id = identifier(field, in);
       case TICKET -> ticket = ticket(in);
       case BASIS -> basis = string(field, in);
-      case TIME -> timeMs = time(in);
+      case TIME -> timeMs = time(field, in);
       case TEXT -> text = Text.wellFormed(field.key, string(field, in));
       case EMBEDDING -> embedding = Embeddings.read(in);
       case METADATA -> metadata = Metadata.read(in);
       case PURPOSE -> purpose = Text.name(field.key, string(field, in), Limits.LABEL_CHARACTERS);
       case MODEL -> model = Text.name(field.key, string(field, in), Limits.LABEL_CHARACTERS);
-      case PURPOSES, EXPIRES ->
-          throw field.rejection(Reason.UNSUPPORTED, "is not supported by this release");
-      case ALIAS -> in.skipChildren();
+      case EXPIRES -> expiresMs = time(field, in);
+      case PURPOSES -> purposes = list(field, in, Limits.LIST_ITEMS);
+      case ALIAS -> alias = identifier(field, in);
+      case STORE -> store = string(field, in);
+      case RECORDS -> records = list(field, in, Limits.RECORDS_BYTES);
+      case SOURCE -> source = identifier(field, in);
+      case CONTAINED -> contained = bool(field, in);
     }
   }
 
   private Subject subject() {
     if (subjects.isEmpty()) {
-      throw Field.SUBJECT.rejection(Reason.MISSING_FIELD, "is missing");
+      throw given.contains(Field.SUBJECTS)
+          ? Field.SUBJECTS.rejection(Reason.EMPTY_FIELD, "is empty")
+          : Field.SUBJECT.rejection(Reason.MISSING_FIELD, "is missing");
     }
     if (given.contains(Field.SUBJECT) && given.contains(Field.SUBJECTS)) {
       throw Field.SUBJECTS.rejection(Reason.MISPLACED_FIELD, "cannot stand beside 'subject'");
     }
-    Subject first = Subject.of(tenant, subjects.get(0));
-    for (int i = 1; i < subjects.size(); i++) {
-      if (!Subject.of(tenant, subjects.get(i)).equals(first)) {
-        throw Field.SUBJECTS.rejection(
-            Reason.UNSUPPORTED, "with more than one person is not supported by this release");
-      }
-    }
-    return first;
+    return Subject.of(tenant, subjects.get(0));
   }
 
-  private void readSubjects(JsonParser in) throws IOException {
+  private static List<String> list(Field field, JsonParser in, int maxItems) throws IOException {
     if (in.currentToken() != JsonToken.START_ARRAY) {
-      throw Field.SUBJECTS.rejection(Reason.INVALID_FIELD, "must be an array");
+      throw field.rejection(Reason.INVALID_FIELD, "must be an array");
     }
-    if (in.nextToken() == JsonToken.END_ARRAY) {
-      throw Field.SUBJECTS.rejection(Reason.EMPTY_FIELD, "is empty");
-    }
-    do {
+    List<String> items = new ArrayList<>();
+    while (in.nextToken() != JsonToken.END_ARRAY) {
       if (!isIdentifier(in.currentToken())) {
-        throw Field.SUBJECTS.rejection(
-            Reason.INVALID_FIELD, "may hold only strings and whole numbers");
+        throw field.rejection(Reason.INVALID_FIELD, "may hold only strings and whole numbers");
       }
-      subjects.add(in.getText());
-    } while (in.nextToken() != JsonToken.END_ARRAY);
+      if (items.size() == maxItems) {
+        throw field.rejection(Reason.TOO_LARGE, "has more than " + maxItems + " items");
+      }
+      items.add(in.getText());
+    }
+    return items;
+  }
+
+  private static boolean bool(Field field, JsonParser in) {
+    if (!in.currentToken().isBoolean()) {
+      throw field.rejection(Reason.INVALID_FIELD, "must be true or false");
+    }
+    return in.currentToken() == JsonToken.VALUE_TRUE;
   }
 
   private static String knownType(String value) {
     String type = value.toLowerCase(Locale.ROOT);
-    return switch (type) {
-      case "write", "erase", "reopen" -> type;
-      case "hold", "release", "link", "unlink", "forget", "restrict", "unrestrict", "probe" ->
-          throw new Rejection(
-              Reason.UNSUPPORTED, "type '" + type + "' is not supported by this release");
-      default -> throw Field.TYPE.rejection(Reason.UNKNOWN_TYPE, "must be write, erase or reopen");
-    };
+    if (!TYPES.containsKey(type)) {
+      throw Field.TYPE.rejection(
+          Reason.UNKNOWN_TYPE, "must be one of " + String.join(", ", TYPES.keySet()));
+    }
+    return type;
   }
 
   private static UUID ticket(JsonParser in) throws IOException {
@@ -166,11 +239,11 @@ final class Draft {
     return ticket;
   }
 
-  private static long time(JsonParser in) throws IOException {
+  private static long time(Field field, JsonParser in) throws IOException {
     return switch (in.currentToken()) {
-      case VALUE_STRING -> Times.parseIso(in.getText());
-      case VALUE_NUMBER_INT -> Times.parseMillis(in.getText());
-      default -> throw Times.invalid();
+      case VALUE_STRING -> Times.parseIso(field, in.getText());
+      case VALUE_NUMBER_INT -> Times.parseMillis(field, in.getText());
+      default -> throw Times.invalid(field);
     };
   }
 

@@ -24,7 +24,11 @@ enum Field {
   MODEL,
   PURPOSES,
   EXPIRES,
-  ALIAS;
+  ALIAS,
+  STORE,
+  RECORDS,
+  SOURCE,
+  CONTAINED;
 
   private static final Map<String, Field> BY_KEY =
       Arrays.stream(values()).collect(toMap(field -> field.key, field -> field));

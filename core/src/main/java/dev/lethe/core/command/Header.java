@@ -28,7 +28,7 @@ public record Header(
     }
     basis = Text.name("basis", Text.trim(basis).toLowerCase(Locale.ROOT), Limits.LABEL_CHARACTERS);
     if (timeMs != null) {
-      Times.checkRange(timeMs);
+      Times.checkRange(Field.TIME, timeMs);
     }
   }
 

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Jackson's streaming layer, set up for commands. */
@@ -60,6 +61,17 @@ public final class Json {
       throws IOException {
     if (value != null) {
       out.writeStringField(field, Text.wellFormed(field, value));
+    }
+  }
+
+  /** Writes an array of strings, unless it is empty. */
+  static void writeList(JsonGenerator out, String field, List<String> values) throws IOException {
+    if (!values.isEmpty()) {
+      out.writeArrayFieldStart(field);
+      for (String value : values) {
+        out.writeString(Text.wellFormed(field, value));
+      }
+      out.writeEndArray();
     }
   }
 

@@ -17,5 +17,14 @@ public final class Limits {
   /** Code points in a tenant, basis, purpose or model. */
   public static final int LABEL_CHARACTERS = 256;
 
+  /** People whom one write names, and purposes that one erasure names. */
+  public static final int LIST_ITEMS = 64;
+
+  /** Bytes of JSON in the records of one lineage command. */
+  public static final int RECORDS_BYTES = 16 << 10;
+
+  /** Ids that links may join into one person. */
+  public static final int IDS_PER_PERSON = 256;
+
   private Limits() {}
 }

@@ -6,7 +6,10 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.IntegrityException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.text.Normalizer;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param embedding little-endian float32, bit for bit; shared, not copied
  * @param metadata the text of a JSON object
+ * @param expiresMs when it stops being read and is destroyed, in epoch milliseconds
  */
 public record Memory(
     @Nullable String id,
@@ -22,10 +26,34 @@ public record Memory(
     byte @Nullable [] embedding,
     @Nullable String metadata,
     @Nullable String purpose,
-    @Nullable String model) {
-
+    @Nullable String model,
+    @Nullable Long expiresMs) {
   private static final byte VERSION = 1;
-  private static final int PARTS = 6;
+  private static final int PARTS = 8;
+
+  public Memory {
+    if (expiresMs != null) {
+      Times.checkRange(Field.EXPIRES, expiresMs);
+    }
+  }
+
+  /** A memory that does not expire. */
+  public Memory(
+      @Nullable String id,
+      @Nullable String text,
+      byte @Nullable [] embedding,
+      @Nullable String metadata,
+      @Nullable String purpose,
+      @Nullable String model) {
+    this(id, text, embedding, metadata, purpose, model, null);
+  }
+
+  /**
+   * A memory as it is stored.
+   *
+   * @param basis the legal basis of its write, if one was given
+   */
+  public record Filed(Memory memory, @Nullable String basis) {}
 
   public static Memory ofText(String text) {
     return new Memory(null, text, null, null, null, null);
@@ -40,11 +68,11 @@ public record Memory(
   }
 
   public Memory withId(@Nullable String id) {
-    return new Memory(id, text, embedding, metadata, purpose, model);
+    return new Memory(id, text, embedding, metadata, purpose, model, expiresMs);
   }
 
   public Memory withEmbedding(float... vector) {
-    return new Memory(id, text, Embeddings.toBytes(vector), metadata, purpose, model);
+    return new Memory(id, text, Embeddings.toBytes(vector), metadata, purpose, model, expiresMs);
   }
 
   public Memory withoutEmbedding() {
@@ -52,15 +80,28 @@ public record Memory(
   }
 
   public Memory withMetadata(String jsonObject) {
-    return new Memory(id, text, embedding, jsonObject, purpose, model);
+    return new Memory(id, text, embedding, jsonObject, purpose, model, expiresMs);
   }
 
   public Memory withPurpose(String purpose) {
-    return new Memory(id, text, embedding, metadata, purpose, model);
+    return new Memory(id, text, embedding, metadata, purpose, model, expiresMs);
   }
 
   public Memory withModel(String model) {
-    return new Memory(id, text, embedding, metadata, purpose, model);
+    return new Memory(id, text, embedding, metadata, purpose, model, expiresMs);
+  }
+
+  public Memory withExpiry(Instant expires) {
+    return new Memory(id, text, embedding, metadata, purpose, model, expires.toEpochMilli());
+  }
+
+  /** Returns the form in which two spellings of a purpose are compared. */
+  public static String canonicalPurpose(String purpose) {
+    return Normalizer.normalize(Text.trim(purpose).toLowerCase(Locale.ROOT), Normalizer.Form.NFC);
+  }
+
+  public boolean hasExpired(long nowMs) {
+    return expiresMs != null && expiresMs <= nowMs;
   }
 
   /** Returns the embedding as numbers. */
@@ -71,10 +112,19 @@ public record Memory(
   /**
    * Returns the plaintext that is encrypted and stored: a version byte, a byte with one bit for
    * each component present (the lowest for {@code id}), then those components in order, each after
-   * its 32-bit big-endian length.
+   * its 32-bit big-endian length. The expiry is in decimal digits, and the basis comes last.
    */
-  public byte[] encode() {
-    byte[][] parts = {utf8(id), utf8(text), embedding, utf8(metadata), utf8(purpose), utf8(model)};
+  public byte[] encode(@Nullable String basis) {
+    byte[][] parts = {
+      utf8(id),
+      utf8(text),
+      embedding,
+      utf8(metadata),
+      utf8(purpose),
+      utf8(model),
+      expiresMs == null ? null : utf8(expiresMs.toString()),
+      utf8(basis)
+    };
     int size = 2;
     int present = 0;
     for (int i = 0; i < PARTS; i++) {
@@ -92,12 +142,20 @@ public record Memory(
     return out.array();
   }
 
+  public byte[] encode() {
+    return encode(null);
+  }
+
+  public static Memory decode(byte[] encoded) {
+    return decodeFiled(encoded).memory();
+  }
+
   /**
-   * Reverses {@link #encode}.
+   * Reverses {@link #encode(String)}.
    *
    * @throws IntegrityException if the version is unknown or the bytes do not follow it
    */
-  public static Memory decode(byte[] encoded) {
+  public static Filed decodeFiled(byte[] encoded) {
     if (encoded.length < 2) {
       throw damaged();
     }
@@ -118,16 +176,20 @@ public record Memory(
         in.get(parts[i]);
       }
     }
-    if (in.hasRemaining() || present >>> PARTS != 0) {
+    if (in.hasRemaining()) {
       throw damaged();
     }
-    return new Memory(
-        string(parts[0]),
-        string(parts[1]),
-        parts[2],
-        string(parts[3]),
-        string(parts[4]),
-        string(parts[5]));
+    String expires = string(parts[6]);
+    return new Filed(
+        new Memory(
+            string(parts[0]),
+            string(parts[1]),
+            parts[2],
+            string(parts[3]),
+            string(parts[4]),
+            string(parts[5]),
+            expires == null ? null : Long.valueOf(expires)),
+        string(parts[7]));
   }
 
   /** Writes the fields that are present into an open object, the embedding as numbers. */
@@ -144,6 +206,9 @@ public record Memory(
     }
     Json.writeOptional(out, "purpose", purpose);
     Json.writeOptional(out, "model", model);
+    if (expiresMs != null) {
+      out.writeStringField("expires", Instant.ofEpochMilli(expiresMs).toString());
+    }
   }
 
   @Override
@@ -154,12 +219,13 @@ public record Memory(
         && Arrays.equals(embedding, that.embedding)
         && Objects.equals(metadata, that.metadata)
         && Objects.equals(purpose, that.purpose)
-        && Objects.equals(model, that.model);
+        && Objects.equals(model, that.model)
+        && Objects.equals(expiresMs, that.expiresMs);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(id, text, Arrays.hashCode(embedding), metadata, purpose, model);
+    return Objects.hash(id, text, Arrays.hashCode(embedding), metadata, purpose, model, expiresMs);
   }
 
   @Override

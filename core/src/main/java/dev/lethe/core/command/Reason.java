@@ -20,7 +20,6 @@ public record Reason(String code, String message) {
   public static final String INVALID_FIELD = "invalid-field";
   public static final String NOT_FINITE = "not-finite";
   public static final String UNKNOWN_TYPE = "unknown-type";
-  public static final String UNSUPPORTED = "unsupported";
   public static final String INGEST_KEY_DESTROYED = "ingest-key-destroyed";
   public static final String SEAL_VERSION = "seal-version";
   public static final String SEAL_DAMAGED = "seal-damaged";

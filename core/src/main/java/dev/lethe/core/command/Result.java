@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The answer to a command. It holds no personal data.
  *
  * @param memories how many distinct memories an erasure destroyed
- * @param certificate the log index of the erasure
+ * @param certificate the log index of the erasure, or of its deferral
  */
 public record Result(
     Position position,
@@ -25,7 +25,7 @@ public record Result(
     @Nullable Long certificate) {
 
   /** The {@code note} on an erasure that found nothing, which may mean a mistyped subject. */
-  public static final String NOTHING_HELD = "no memories were held for this subject";
+  public static final String NOTHING_HELD = "no memories were held that this erasure covers";
 
   public static Result of(Position position, @Nullable UUID ticket, Outcome outcome) {
     return new Result(position, ticket, outcome, null, null, null, null);
@@ -56,7 +56,7 @@ public record Result(
     }
     if (memories != null) {
       out.writeNumberField("memories", memories);
-      if (memories == 0 && outcome == Outcome.ERASED) {
+      if (memories == 0) {
         out.writeStringField("note", NOTHING_HELD);
       }
     }

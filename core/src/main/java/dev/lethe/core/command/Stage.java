@@ -2,6 +2,9 @@ package dev.lethe.core.command;
 
 /** How far an erasure has come, in order. */
 public enum Stage {
+  /** A hold is in its way, and nothing is erased yet. */
+  DEFERRED("deferred"),
+
   /** The key is removed and the entry logged; every read fails. */
   SHREDDED("shredded"),
   /** The entry is under a signed checkpoint in write-once storage; a certificate exists. */

@@ -10,7 +10,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 
-/** Reads a command's {@code time}. */
+/** Reads a command's {@code time} and {@code expires}. */
 final class Times {
   private static final long FIRST_MS = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
   private static final long LAST_MS = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
@@ -31,46 +31,46 @@ final class Times {
 
   private Times() {}
 
-  static long parseIso(String text) {
+  static long parseIso(Field field, String text) {
     try {
       TemporalAccessor time = FORMAT.parse(Text.trim(text).replace(' ', 'T'));
       if (!time.isSupported(ChronoField.OFFSET_SECONDS)) {
-        throw new Rejection(
+        throw field.rejection(
             Reason.INVALID_FIELD,
-            "'time' has no UTC offset: end the time of day with Z or an offset such as +02:00");
+            "has no UTC offset: end the time of day with Z or an offset such as +02:00");
       }
       return OffsetDateTime.from(time).toInstant().toEpochMilli();
     } catch (DateTimeException e) {
-      throw invalid();
+      throw invalid(field);
     } catch (ArithmeticException e) {
-      throw outOfRange();
+      throw outOfRange(field);
     }
   }
 
-  static long parseMillis(String digits) {
+  static long parseMillis(Field field, String digits) {
     try {
       return Long.parseLong(digits);
     } catch (NumberFormatException e) {
-      throw outOfRange();
+      throw outOfRange(field);
     }
   }
 
-  static void checkRange(long timeMs) {
+  static void checkRange(Field field, long timeMs) {
     if (timeMs < FIRST_MS || timeMs > LAST_MS) {
-      throw outOfRange();
+      throw outOfRange(field);
     }
   }
 
-  static Rejection invalid() {
-    return new Rejection(
+  static Rejection invalid(Field field) {
+    return field.rejection(
         Reason.INVALID_FIELD,
-        "'time' must be a real date and time in ISO 8601 with an offset, such as"
+        "must be a real date and time in ISO 8601 with an offset, such as"
             + " 2027-01-02T10:00:00Z, or a whole number of epoch milliseconds");
   }
 
-  private static Rejection outOfRange() {
-    return new Rejection(
+  private static Rejection outOfRange(Field field) {
+    return field.rejection(
         Reason.INVALID_FIELD,
-        "'time' is outside the years 1 to 9999; a number counts milliseconds since 1970");
+        "is outside the years 1 to 9999; a number counts milliseconds since 1970");
   }
 }

@@ -1,8 +1,10 @@
 package dev.lethe.core.crypto;
 
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import java.util.UUID;
 import javax.crypto.Cipher;
 import javax.crypto.Mac;
 
@@ -17,6 +19,12 @@ public final class Primitives {
       perThread(() -> MessageDigest.getInstance("SHA-256"));
 
   private Primitives() {}
+
+  /** Returns the first 128 bits of a digest, in the form that the database keeps them in. */
+  public static UUID uuid(byte[] digest) {
+    ByteBuffer bytes = ByteBuffer.wrap(digest);
+    return new UUID(bytes.getLong(), bytes.getLong());
+  }
 
   /** Returns unpredictable bytes. */
   public static byte[] random(int length) {

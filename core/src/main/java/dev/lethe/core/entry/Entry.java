@@ -3,13 +3,17 @@ package dev.lethe.core.entry;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.subject.Ref;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One decision in the log. Times are ISO 8601 in UTC; docs/formats.md describes each field. */
@@ -21,6 +25,21 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "refusal", value = Entry.Refused.class),
   @JsonSubTypes.Type(name = "rejection", value = Entry.Rejected.class),
   @JsonSubTypes.Type(name = "erase", value = Entry.Erased.class),
+  @JsonSubTypes.Type(name = "erase-part", value = Entry.ErasedPart.class),
+  @JsonSubTypes.Type(name = "expiry", value = Entry.Expired.class),
+  @JsonSubTypes.Type(name = "deferral", value = Entry.Deferred.class),
+  @JsonSubTypes.Type(name = "resume", value = Entry.Resumed.class),
+  @JsonSubTypes.Type(name = "confirm", value = Entry.Confirmed.class),
+  @JsonSubTypes.Type(name = "hold", value = Entry.Held.class),
+  @JsonSubTypes.Type(name = "release", value = Entry.Released.class),
+  @JsonSubTypes.Type(name = "restrict", value = Entry.Restricted.class),
+  @JsonSubTypes.Type(name = "unrestrict", value = Entry.Unrestricted.class),
+  @JsonSubTypes.Type(name = "link", value = Entry.Linked.class),
+  @JsonSubTypes.Type(name = "unlink", value = Entry.Unlinked.class),
+  @JsonSubTypes.Type(name = "share", value = Entry.Shared.class),
+  @JsonSubTypes.Type(name = "note", value = Entry.Noted.class),
+  @JsonSubTypes.Type(name = "lineage", value = Entry.Traced.class),
+  @JsonSubTypes.Type(name = "probe", value = Entry.Probed.class),
   @JsonSubTypes.Type(name = "already-erased", value = Entry.AlreadyErased.class),
   @JsonSubTypes.Type(name = "reopen", value = Entry.Reopened.class),
   @JsonSubTypes.Type(name = "repeat", value = Entry.Repeated.class),
@@ -42,6 +61,42 @@ public sealed interface Entry {
     return VERSION;
   }
 
+  /** An entry that answers a command. */
+  sealed interface Answer extends Entry {
+    Place from();
+
+    /** Returns the keyed digest of the command's id, if it had one. */
+    default byte @Nullable [] request() {
+      return null;
+    }
+  }
+
+  /** An entry that a certificate can be issued for. */
+  sealed interface Certified extends Answer {
+    Ref subject();
+
+    Scope scope();
+
+    String receivedAt();
+
+    String committedAt();
+
+    /** Returns the other ids that the person had. */
+    List<Ref> aliases();
+
+    /** Returns the subject and their aliases. */
+    default List<Ref> person() {
+      return Stream.concat(Stream.of(subject()), aliases().stream()).toList();
+    }
+
+    byte[] sealedSalt();
+  }
+
+  /** An entry that destroyed keys at someone's request, and that a final entry will follow. */
+  sealed interface Erasure extends Certified {
+    long memories();
+  }
+
   /** The first entry of every log. */
   record Genesis(String controller, String at) implements Entry {}
 
@@ -58,13 +113,17 @@ public sealed interface Entry {
       Place from)
       implements Entry {}
 
-  /** A write that policy forbade. */
+  /** A command that policy forbade. */
   record Refused(Ref subject, String code, Place from) implements Entry {}
 
   /** Bad input. */
   record Rejected(String code, Place from) implements Entry {}
 
-  /** An erasure. */
+  /**
+   * The erasure of a whole person.
+   *
+   * @param notes the keys that are kept until the other stores have confirmed
+   */
   record Erased(
       Ref subject,
       String receivedAt,
@@ -74,10 +133,106 @@ public sealed interface Entry {
       long memories,
       byte @Nullable [] request,
       List<Ref> aliases,
+      @JsonInclude(Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<Ref> notes,
       long generation,
       byte[] sealedSalt,
       Place from)
-      implements Entry {}
+      implements Erasure {
+    @Override
+    public Scope scope() {
+      return Scope.ALL;
+    }
+  }
+
+  /** A memory id's digest, under the key of one subject or group. */
+  record Named(Ref holder, UUID digest) {}
+
+  /** The erasure of some purposes, or of one memory. */
+  record ErasedPart(
+      Ref subject,
+      Scope scope,
+      String receivedAt,
+      String sentAt,
+      String committedAt,
+      String basis,
+      long memories,
+      byte @Nullable [] request,
+      List<Ref> aliases,
+      List<UUID> purposes,
+      List<Named> ids,
+      byte[] sealedSalt,
+      Place from)
+      implements Erasure {}
+
+  /** Memories of a subject or group ran out, and the survivors have a new key. */
+  record Expired(Ref subject, long memories, String at) implements Entry {}
+
+  /**
+   * An erasure that waits, with all that is needed to run it.
+   *
+   * @param holds the log indexes of the first hundred holds in its way
+   */
+  record Deferred(
+      Ref subject,
+      Scope scope,
+      String receivedAt,
+      String committedAt,
+      String basis,
+      List<Long> holds,
+      byte @Nullable [] request,
+      List<Ref> aliases,
+      List<UUID> purposes,
+      List<Named> ids,
+      byte[] sealedSalt,
+      Place from)
+      implements Certified {}
+
+  /** Nothing holds a deferred erasure any more. The next entry carries it out. */
+  record Resumed(Ref subject, long deferral) implements Entry {}
+
+  /** The other stores have confirmed an erasure, and the keys of its notes are shredded. */
+  record Confirmed(long erasure, String at, List<Copy> stores, List<Ref> notes) implements Entry {}
+
+  /** A hold. Its name is a keyed digest of its id. */
+  record Held(Ref subject, Ref hold, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
+
+  /** The end of a hold, which stood on the given ones of the person's ids. */
+  record Released(
+      Ref subject, Ref hold, List<Ref> held, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
+
+  /** Reads are stopped. */
+  record Restricted(Ref subject, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
+
+  /** Reads are allowed again. They were stopped under the given ones of the person's ids. */
+  record Unrestricted(
+      Ref subject, List<Ref> restricted, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
+
+  /** Two ids are one person. If the subject is erased, the alias's erasure follows instead. */
+  record Linked(Ref subject, Ref alias, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
+
+  /** A link is taken back. */
+  record Unlinked(Ref subject, Ref alias, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
+
+  /** These people share a memory for the first time. */
+  record Shared(List<Ref> members) implements Entry {}
+
+  /**
+   * An id or a location, encrypted under the key in that leaf. Other stores are erased by these.
+   */
+  record Noted(long leaf, byte[] pseudonym, byte[] sealed) implements Entry {}
+
+  /** A lineage command. What it said, and of whom, is in the note before it. */
+  record Traced(byte @Nullable [] request, Place from) implements Answer {}
+
+  /** A request to measure what a subject's vectors give away. */
+  record Probed(Ref subject, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
 
   /** A new request to erase a subject who is erased. */
   record AlreadyErased(
@@ -88,14 +243,14 @@ public sealed interface Entry {
       String basis,
       byte @Nullable [] request,
       Place from)
-      implements Entry {}
+      implements Answer {}
 
   /** A reopening. */
   record Reopened(Ref subject, String basis, byte @Nullable [] request, Place from)
-      implements Entry {}
+      implements Answer {}
 
   /** A command whose id was seen before. It changed nothing. */
-  record Repeated(Ref subject, long first, Place from) implements Entry {}
+  record Repeated(Ref subject, long first, String outcome, Place from) implements Answer {}
 
   /**
    * Closes a commit: the entries since the last one were published together.
@@ -155,7 +310,8 @@ public sealed interface Entry {
   record Lost(List<long[]> writes) implements Entry {}
 
   /** A restore, with what became of the writes that its backup lacked. */
-  record Restored(String at, long lacked, long recovered, long erased, long lost, long keysLost)
+  record Restored(
+      String at, long lacked, long recovered, long erased, long lost, long keysLost, long notesLost)
       implements Entry {}
 
   /** The erasure of everyone. */

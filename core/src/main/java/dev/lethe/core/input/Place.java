@@ -7,6 +7,13 @@ import dev.lethe.core.command.Topics;
 
 /** The place of one record in the input, written as {@code writes/3/1207}. */
 public record Place(InputPartition partition, long offset) {
+  /** Stands where the job acts by itself, and no record is behind it. */
+  public static final Place NOWHERE = new Place(new InputPartition(Lane.COMMANDS, 0), -1);
+
+  public boolean isRecord() {
+    return offset >= 0;
+  }
+
   @JsonCreator
   public static Place parse(String text) {
     int slash = text.lastIndexOf('/');

@@ -1,10 +1,12 @@
 package dev.lethe.core.subject;
 
 import dev.lethe.core.command.Reason;
+import dev.lethe.core.crypto.Primitives;
+import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.Origin;
-import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** What the subject operator made of a request. Nothing in it is in clear. */
+/** What the subject operator made of a request. */
 public sealed interface Decision {
   Origin origin();
 
@@ -14,28 +16,47 @@ public sealed interface Decision {
   /**
    * An encrypted write.
    *
+   * @param expiresMs when it runs out, if it does
    * @param replaces whether its subject may have memories with several versions, to be swept
+   * @param heard the log's size when its operator last asked what others had decided
    */
   record Stored(
-      Origin origin, Owner owner, byte[] pseudonym, String basis, MemoryRow row, boolean replaces)
+      Origin origin,
+      Owner owner,
+      byte[] pseudonym,
+      String basis,
+      MemoryRow row,
+      @Nullable Long expiresMs,
+      boolean replaces,
+      long heard)
       implements Decision {
-    /** Encrypts a write for the given place in the table. */
-    public static Stored encrypt(
-        Request.Write write,
-        SubjectKey key,
-        UUID digest,
-        long fence,
-        long batch,
-        long serial,
-        boolean replaces) {
-      MemoryRow row =
-          key.encrypt(digest, fence, batch, serial, write.effectiveTimeMs(), write.plaintext());
-      return new Stored(write.origin(), key.owner(), key.pseudonym(), write.basis(), row, replaces);
+    /** Describes a write that was encrypted as {@code row}. */
+    public static Stored of(
+        Request.Write write, SubjectKey key, MemoryRow row, boolean replaces, long heard) {
+      return new Stored(
+          write.origin(),
+          key.owner(),
+          key.pseudonym(),
+          write.basis(),
+          row,
+          write.expiresMs(),
+          replaces,
+          heard);
     }
 
     @Override
     public Ref ref() {
       return owner.ref();
+    }
+
+    public Entry entry() {
+      return new Entry.Stored(
+          pseudonym,
+          owner.generation(),
+          basis,
+          Primitives.sha256(row.ciphertext()),
+          origin.sentAtMs(),
+          origin.place());
     }
   }
 
@@ -46,20 +67,22 @@ public sealed interface Decision {
   record Rejected(Origin origin, Ref ref, Reason reason) implements Decision {}
 
   /**
-   * A lifecycle command, for the committer to settle.
+   * A request that is left to the committer. It is still in clear.
    *
-   * @param after what the operator went on with, which the database must agree with
-   * @param memories how many the command destroys
+   * @param tally for an erasure, the operator's count, if it has one
    */
-  record Changed(Request.Change change, Lifecycle after, long memories) implements Decision {
+  record Referred(Request request, @Nullable Count tally) implements Decision {
     @Override
     public Origin origin() {
-      return change.origin();
+      return request.origin();
     }
 
     @Override
     public Ref ref() {
-      return change.ref();
+      return request.ref();
     }
   }
+
+  /** How many memories the operator has stored for a subject in one generation. */
+  record Count(long generation, long memories) {}
 }

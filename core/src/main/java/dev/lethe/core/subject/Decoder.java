@@ -6,12 +6,13 @@ import dev.lethe.core.command.Header;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
+import dev.lethe.core.command.Verb;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Origin;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.seal.Opener;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -69,28 +70,35 @@ public final class Decoder implements AutoCloseable {
     Pepper.Identity identity = pepper.identify(header.subject());
     Reason objection = objection(command, origin);
     if (objection != null) {
-      return new Request.Rejected(origin, identity.ref(), objection);
+      // Clear input about several people has to be held against all of them.
+      boolean anyone = origin.clear() && command.subjects().size() > 1;
+      return new Request.Rejected(origin, anyone ? Ref.NOBODY : identity.ref(), objection);
     }
     if (command instanceof Command.Write write) {
       Memory memory = write.memory();
       return new Request.Write(
-          origin, identity.ref(), header.basis(), header.timeMs(), memory.id(), memory.encode());
-    }
-    String id = header.id();
-    if (command instanceof Command.Erase) {
-      return new Request.Erase(
           origin,
           identity.ref(),
+          write.others().isEmpty()
+              ? List.of()
+              : write.others().stream().map(other -> pepper.identify(other).ref()).toList(),
           header.basis(),
-          id == null ? null : identity.requestDigest("erase", id),
-          Objects.requireNonNullElse(header.timeMs(), origin.sentAtMs()),
-          pepper.sealSalt(identity));
+          header.timeMs(),
+          memory.id(),
+          memory.purpose(),
+          memory.expiresMs(),
+          memory.encode(header.basis().equals(Header.UNSPECIFIED) ? null : header.basis()));
     }
-    return new Request.Reopen(
-        origin,
-        identity.ref(),
-        header.basis(),
-        id == null ? null : identity.requestDigest("reopen", id));
+    return command instanceof Command.Erase erase && erase.purposes().isEmpty()
+        ? Request.Erase.of(origin, pepper, identity, header)
+        : new Request.Other(origin, identity.ref(), command);
+  }
+
+  /** A link does too, if its subject is erased. */
+  private static boolean mayErase(Command command) {
+    return command instanceof Command.Erase
+        || command instanceof Command.Link
+        || (command instanceof Command.Order order && order.verb() == Verb.FORGET);
   }
 
   private @Nullable Reason objection(Command command, Origin origin) {
@@ -106,9 +114,7 @@ public final class Decoder implements AutoCloseable {
     }
     // It would be certified as the date of receipt, and refuse dated writes until then for good.
     Long timeMs = command.header().timeMs();
-    if (command instanceof Command.Erase
-        && timeMs != null
-        && timeMs - origin.sentAtMs() > MAX_LEAD.toMillis()) {
+    if (mayErase(command) && timeMs != null && timeMs - origin.sentAtMs() > MAX_LEAD.toMillis()) {
       return new Reason(
           Reason.INVALID_FIELD,
           "'time' on an erasure is when it was received, and cannot be over a year ahead");

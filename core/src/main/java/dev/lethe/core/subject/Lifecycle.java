@@ -6,8 +6,8 @@ import dev.lethe.core.input.Origin;
 import java.util.Optional;
 
 /**
- * Where a subject stands, and the rules that move them. The subject operator applies these at
- * stream speed, and the committer applies them again to what the database holds.
+ * Where a subject stands, and which of their writes that refuses. The same rules bar a purpose or a
+ * memory id that was erased on its own.
  *
  * @param generation keys of lower generations are destroyed
  * @param receivedAtMs when the latest erasure was received
@@ -17,16 +17,15 @@ public record Lifecycle(long generation, boolean erased, long receivedAtMs, long
   /** A subject who was never erased. */
   public static final Lifecycle NEW = new Lifecycle(0, false, Long.MIN_VALUE, Long.MIN_VALUE);
 
-  private static final Optional<Reason> ERASED =
-      Optional.of(new Reason("subject-erased", "the subject is erased; send reopen first"));
-  private static final Optional<Reason> PREDATES =
-      Optional.of(
-          new Reason("predates-erasure", "the write is older than the subject's last erasure"));
+  public static final Reason ERASED =
+      new Reason("subject-erased", "the subject is erased; send reopen first");
+  private static final Reason PREDATES =
+      new Reason("predates-erasure", "the write is older than an erasure that covers it");
 
   /** Returns why a write may not be stored, or nothing if it may. */
   public Optional<Reason> refusal(Request.Write write) {
     if (erased) {
-      return ERASED;
+      return Optional.of(ERASED);
     }
     Origin origin = write.origin();
     // Within one millisecond, only the commands topic shows which came first.
@@ -35,18 +34,19 @@ public record Lifecycle(long generation, boolean erased, long receivedAtMs, long
             ? origin.sentAtMs() < sentAtMs
             : origin.sentAtMs() <= sentAtMs;
     Long timeMs = write.timeMs();
-    return sentBefore || (timeMs != null && timeMs < receivedAtMs) ? PREDATES : Optional.empty();
+    return sentBefore || (timeMs != null && timeMs < receivedAtMs)
+        ? Optional.of(PREDATES)
+        : Optional.empty();
   }
 
-  /** Returns the lifecycle after a command that is not a repeat of an earlier one. */
-  public Lifecycle after(Request.Change change) {
-    if (change instanceof Request.Erase erase) {
-      // An attempt that failed may have made keys for generations it never committed. Every
-      // attempt's fence is above all of those, so this erasure destroys them too.
-      long next = erased ? generation : Math.max(generation + 1, erase.origin().fence());
-      return erasedAt(next, erase.receivedAtMs(), erase.origin().sentAtMs());
-    }
-    return reopened();
+  /**
+   * Returns the generation that an erasure leads to.
+   *
+   * @param floor the erasing attempt's fence. An attempt that failed, or a database that was lost,
+   *     may have made keys for generations that never counted; a fence is above all of those
+   */
+  public long nextGeneration(long floor) {
+    return Math.max(generation + 1, floor);
   }
 
   public Lifecycle erasedAt(long nextGeneration, long receivedMs, long sentMs) {

@@ -18,5 +18,12 @@ public record MemoryRow(
   public static final Comparator<MemoryRow> AGE =
       Comparator.comparingLong(MemoryRow::timeMs)
           .thenComparingLong(MemoryRow::fence)
+          .thenComparingLong(MemoryRow::batch)
           .thenComparingLong(MemoryRow::serial);
+
+  private static final byte[] NOTHING = {};
+
+  public MemoryRow withoutCiphertext() {
+    return new MemoryRow(leaf, digest, fence, batch, serial, timeMs, NOTHING);
+  }
 }

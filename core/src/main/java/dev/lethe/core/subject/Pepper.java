@@ -2,10 +2,15 @@ package dev.lethe.core.subject;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
+import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.crypto.Secret;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The installation's one permanent secret. It makes pseudonyms and authenticates Lethe's own
@@ -34,8 +39,11 @@ public final class Pepper implements AutoCloseable {
    * @param salt disclosed in the subject's certificate
    */
   public record Identity(Ref ref, byte[] salt, String tenant) {
-    /** Returns the digest that makes a command with this id idempotent. */
-    public byte[] requestDigest(String type, String id) {
+    /** Returns the digest that makes a command idempotent, if it has an id. */
+    public byte @Nullable [] requestDigest(String type, @Nullable String id) {
+      if (id == null) {
+        return null;
+      }
       // No subject id starts with 0xFF, which UTF-8 never uses, so this is never a ref.
       try (Secret key = Secret.of(salt.clone())) {
         byte[] digest = key.mac(new byte[] {(byte) 0xFF}, prefixed(type), prefixed(id));
@@ -70,6 +78,17 @@ public final class Pepper implements AutoCloseable {
     byte[] both = salts.open(sealed, ref.bytes());
     return Arrays.equals(
         Arrays.copyOfRange(both, Secret.KEY_BYTES, both.length), tenantTag(tenant));
+  }
+
+  /** Returns what the log and the tables call a purpose, in any letter case. */
+  public UUID purposeTag(String purpose) {
+    return Primitives.uuid(authenticate("purpose", prefixed(Memory.canonicalPurpose(purpose))));
+  }
+
+  /** Returns what they call a hold. It is the same under each of a person's ids. */
+  public Ref holdName(String tenant, @Nullable String id) {
+    return Ref.of(
+        records.mac(prefixed("hold"), prefixed(tenant), prefixed(Objects.toString(id, ""))));
   }
 
   /** Returns a tag that only Lethe can make, for a record of the given kind. */

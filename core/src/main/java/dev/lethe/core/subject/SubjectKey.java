@@ -5,13 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.crypto.Secret;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A subject's destroyable key, and everything derived from it. Once the key is gone, so is every
  * link from a ciphertext, a digest or a write's pseudonym to the person.
+ *
+ * <p>Each row is encrypted under a key of its own, derived from this one. To destroy some rows and
+ * keep the rest, the key is replaced by one that {@link #bequeath inherits} the survivors' row
+ * keys. No ciphertext changes, so the survivors' rows in old backups still open.
  */
 public final class SubjectKey implements AutoCloseable {
   private static final byte FORMAT = 1;
@@ -21,18 +28,38 @@ public final class SubjectKey implements AutoCloseable {
   private final Owner owner;
   private final long leaf;
   private final Secret data;
+  private final Secret estate;
+
+  /** The part that outlives a replacement, so that a memory id keeps its digest. */
+  private final Secret identity;
+
   private final Secret digests;
   private final byte[] pseudonym;
+  private final long epoch;
+  private final Inheritance inherited = new Inheritance();
 
-  /** Closes {@code secret}. */
+  /** Opens a key that replaced no other. Closes {@code secret}. */
   public SubjectKey(Owner owner, long leaf, Secret secret) {
+    this(owner, leaf, secret, null);
+  }
+
+  /**
+   * Closes {@code secret}.
+   *
+   * @param will the first part of what its predecessor {@link #bequeath bequeathed}, if it had one
+   */
+  public SubjectKey(Owner owner, long leaf, Secret secret, byte @Nullable [] will) {
     this.owner = owner;
     this.leaf = leaf;
     try (secret) {
       data = secret.derive("lethe/1 data");
-      digests = secret.derive("lethe/1 digests");
-      pseudonym = Arrays.copyOf(secret.mac("lethe/1 pseudonym".getBytes(UTF_8)), PSEUDONYM_BYTES);
+      estate = estateOf(secret);
+      Inheritance.Will opened = will == null ? null : Inheritance.Will.open(estate, will);
+      identity = opened == null ? secret.derive("lethe/1 identity") : opened.identity();
+      epoch = opened == null ? 0 : opened.epoch();
     }
+    digests = identity.derive("lethe/1 digests");
+    pseudonym = Arrays.copyOf(identity.mac("lethe/1 pseudonym".getBytes(UTF_8)), PSEUDONYM_BYTES);
   }
 
   public Owner owner() {
@@ -43,6 +70,11 @@ public final class SubjectKey implements AutoCloseable {
     return leaf;
   }
 
+  /** Returns how many keys came before this one in its place. */
+  public long epoch() {
+    return epoch;
+  }
+
   /** Returns the name that write entries give this subject. */
   public byte[] pseudonym() {
     return pseudonym;
@@ -50,33 +82,80 @@ public final class SubjectKey implements AutoCloseable {
 
   /** Returns the lookup digest of a memory. Without an id, a memory is one of a kind. */
   public UUID digest(@Nullable String memoryId) {
-    ByteBuffer bytes =
-        ByteBuffer.wrap(
-            memoryId == null ? Primitives.random(16) : digests.mac(memoryId.getBytes(UTF_8)));
-    return new UUID(bytes.getLong(), bytes.getLong());
+    return Primitives.uuid(
+        memoryId == null ? Primitives.random(16) : digests.mac(memoryId.getBytes(UTF_8)));
   }
 
+  /** Encrypts a row. No two rows under one key may have the same fence and serial. */
   public MemoryRow encrypt(
       UUID digest, long fence, long batch, long serial, long timeMs, byte[] plaintext) {
-    byte[] ciphertext = data.seal(plaintext, context(digest, fence, batch, serial, timeMs));
-    return new MemoryRow(leaf, digest, fence, batch, serial, timeMs, ciphertext);
+    try (Secret key = rowKey(new Inheritance.Row(fence, serial))) {
+      byte[] ciphertext = key.seal(plaintext, context(digest, fence, batch, serial, timeMs));
+      return new MemoryRow(leaf, digest, fence, batch, serial, timeMs, ciphertext);
+    }
   }
 
   /**
-   * Returns the plaintext of a row.
+   * Returns the plaintext of a row. For one from an earlier epoch, {@link #inherit} first.
    *
    * @throws dev.lethe.core.IntegrityException if the row was changed or is someone else's
    */
   public byte[] decrypt(MemoryRow row) {
-    return data.open(
-        row.ciphertext(),
-        context(row.digest(), row.fence(), row.batch(), row.serial(), row.timeMs()));
+    try (Secret key = rowKey(Inheritance.Row.of(row))) {
+      return key.open(
+          row.ciphertext(),
+          context(row.digest(), row.fence(), row.batch(), row.serial(), row.timeMs()));
+    }
+  }
+
+  /** Encrypts something that is kept outside the memories, and dies with the subject. */
+  public byte[] seal(String use, byte[] plaintext) {
+    try (Secret key = identity.derive("lethe/1 sealed")) {
+      return key.seal(plaintext, use.getBytes(UTF_8));
+    }
+  }
+
+  /** Reverses {@link #seal}. */
+  public byte[] open(String use, byte[] sealed) {
+    try (Secret key = identity.derive("lethe/1 sealed")) {
+      return key.open(sealed, use.getBytes(UTF_8));
+    }
+  }
+
+  /** Takes in a part, other than the first, of what was bequeathed to this key. */
+  public void inherit(byte[] part) {
+    inherited.add(estate, part);
+  }
+
+  /**
+   * Returns what a successor needs to open these rows and no others, sealed under it, in parts. The
+   * rows' ciphertext is not looked at.
+   */
+  public List<byte[]> bequeath(Secret successor, Collection<MemoryRow> survivors) {
+    try (Secret heir = estateOf(successor)) {
+      List<byte[]> parts = new ArrayList<>();
+      parts.add(new Inheritance.Will(identity, epoch + 1).seal(heir));
+      parts.addAll(Inheritance.seal(heir, List.copyOf(survivors), this::rowKey));
+      return parts;
+    }
   }
 
   @Override
   public void close() {
     data.close();
+    estate.close();
+    identity.close();
     digests.close();
+    inherited.close();
+  }
+
+  private static Secret estateOf(Secret secret) {
+    return secret.derive("lethe/1 inheritance");
+  }
+
+  private Secret rowKey(Inheritance.Row row) {
+    Secret kept = inherited.get(row);
+    return kept != null ? kept.copy() : Secret.of(data.mac(row.bytes()));
   }
 
   private byte[] context(UUID digest, long fence, long batch, long serial, long timeMs) {

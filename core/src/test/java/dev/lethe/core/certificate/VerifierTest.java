@@ -45,6 +45,7 @@ class VerifierTest {
                 MemoryLog.ORIGIN,
                 4,
                 erasure,
+                "all",
                 Instant.parse("2027-01-02T10:00:00Z"),
                 Instant.parse("2027-01-02T10:00:01Z"),
                 "gdpr-17",

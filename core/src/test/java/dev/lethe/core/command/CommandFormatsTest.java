@@ -74,7 +74,7 @@ class CommandFormatsTest {
   void erasureThatFoundNothingSaysSo() {
     Result result = new Result(AT, null, Outcome.ERASED, null, 0L, Stage.FINAL, 41L);
     assertThat(new String(result.toJson(), UTF_8))
-        .contains("\"memories\":0,\"note\":\"no memories were held for this subject\"");
+        .contains("\"memories\":0,\"note\":\"no memories were held that this erasure covers\"");
   }
 
   @Test

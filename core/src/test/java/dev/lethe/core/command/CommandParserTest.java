@@ -81,11 +81,18 @@ class CommandParserTest {
           W,'text':'\\ud800'}                       | invalid-unicode | 'text'
           W,'metadata':{'\\udc00':1}}               | invalid-unicode | 'metadata'
           {'type':'erase','subject':'alice\\ud800'} | invalid-unicode | 'subject'
-          {'type':'alice','subject':'a'}            | unknown-type    | write, erase or reopen
-          {'alias':'b','type':'Link','subject':'a'} | unsupported     | type 'link'
-          E,'purposes':['ads']}                     | unsupported     | 'purposes'
-          W,'text':'t','expires':1}                 | unsupported     | 'expires'
-          {'type':'write','subjects':['a','b']}     | unsupported     | more than one person
+          {'type':'alice','subject':'a'}            | unknown-type    | one of write, erase
+          {'type':'Link','subject':'a'}             | missing-field   | 'alias'
+          {'type':'link','subject':'a','alias':'a'} | invalid-field   | 'alias'
+          {'type':'link','subject':'a','alias':' '} | empty-field     | 'alias'
+          {'type':'forget','subject':'a'}           | missing-field   | 'id'
+          {'type':'lineage','subject':'a'}          | missing-field   | 'store'
+          {'type':'lineage','subject':'a','store':'a@b.co'} | invalid-field | 'store'
+          E,'purposes':[]}                          | empty-field     | 'purposes'
+          E,'purposes':'ads'}                       | invalid-field   | 'purposes'
+          E,'expires':1}                            | misplaced-field | 'expires'
+          W,'text':'t','expires':'2027-01-02'}      | invalid-field   | 'expires'
+          {'type':'write','subjects':[]}            | empty-field     | 'subjects'
           E,'subject':'bob'}                        | duplicate-field | 'subject'
           E,'id':null,'id':'a'}                     | duplicate-field | 'id'
           W,'metadata':{'a':{'alice':1,'alice':2}}} | duplicate-field | 'metadata'

@@ -51,9 +51,19 @@ public final class Samples {
             random.nextBoolean() ? new UUID(random.nextLong(), random.nextLong()) : null,
             random.nextBoolean() ? "consent" : Header.UNSPECIFIED,
             random.nextBoolean() ? random.nextLong(1L << 42) : null);
-    return switch (random.nextInt(5)) {
+    String other = "other " + text(random);
+    Verb verb = List.of(Verb.values()).get(random.nextInt(Verb.values().length));
+    return switch (random.nextInt(10)) {
       case 0 -> new Command.Erase(header);
-      case 1 -> new Command.Reopen(header);
+      case 1 -> new Command.Order(header, verb).withId(text(random));
+      case 2 -> new Command.Erase(header, List.of(text(random), text(random)));
+      case 3 ->
+          new Command.Link(
+              header, Subject.of(header.subject().tenant(), other), random.nextBoolean());
+      case 4 ->
+          new Command.Lineage(
+              header, new Location("graph", List.of(other), text(random), random.nextBoolean()));
+      case 5 -> new Command.Write(header, memory(random)).sharedWith(other);
       default -> new Command.Write(header, memory(random));
     };
   }
@@ -66,7 +76,8 @@ public final class Samples {
         (parts & 2) == 0 ? null : Embeddings.toBytes(vector(random)),
         (parts & 4) == 0 ? null : "{\"" + MARKER + "\":[1.50,{\"a\":null},true,\"🥜\\n\"]}",
         random.nextBoolean() ? text(random) : null,
-        random.nextBoolean() ? text(random) : null);
+        random.nextBoolean() ? text(random) : null,
+        random.nextBoolean() ? random.nextLong(1L << 42) : null);
   }
 
   static String text(Random random) {

@@ -13,6 +13,8 @@ import dev.lethe.core.subject.Ref;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -26,8 +28,11 @@ class EntriesTest {
   private static final Place PLACE = Place.parse("commands/1/2");
   private static final String AT = "2027-01-02T10:00:00Z";
   private static final byte[] BYTES = {1, 2, 3};
+  private static final List<Ref> REFS = List.of(REF, Ref.NOBODY);
+  private static final List<UUID> TAGS = List.of(new UUID(1, 2));
+  private static final List<Entry.Named> NAMED = List.of(new Entry.Named(REF, new UUID(3, 4)));
   private static final Entry ERASED =
-      new Entry.Erased(REF, AT, AT, AT, "gdpr-17", 3, BYTES, List.of(), 7, BYTES, PLACE);
+      new Entry.Erased(REF, AT, AT, AT, "gdpr-17", 3, BYTES, List.of(), List.of(), 7, BYTES, PLACE);
 
   static List<Entry> samples() {
     return List.of(
@@ -40,21 +45,42 @@ class EntriesTest {
         new Entry.Rejected("too-large", PLACE),
         new Entry.AlreadyErased(REF, 1, AT, AT, "ccpa", null, PLACE),
         new Entry.Reopened(REF, "consent", BYTES, PLACE),
-        new Entry.Repeated(REF, 1, PLACE),
+        new Entry.Repeated(REF, 1, "applied", PLACE),
+        new Entry.Erased(REF, AT, AT, AT, "ccpa", 0, null, REFS, REFS, 7, BYTES, PLACE),
+        new Entry.ErasedPart(
+            REF, Scope.PURPOSES, AT, AT, AT, "ccpa", 2, BYTES, REFS, TAGS, NAMED, BYTES, PLACE),
+        new Entry.Deferred(
+            REF, Scope.MEMORY, AT, AT, "ccpa", List.of(4L), null, REFS, TAGS, NAMED, BYTES, PLACE),
+        new Entry.Resumed(REF, 3),
+        new Entry.Expired(REF, 2, AT),
+        new Entry.Confirmed(1, AT, List.of(new Entry.Copy("graph", Entry.Copy.DELETED, 2L)), REFS),
+        new Entry.Held(REF, REF, "litigation", BYTES, PLACE),
+        new Entry.Released(REF, REF, REFS, "litigation", null, PLACE),
+        new Entry.Restricted(REF, "consent", null, PLACE),
+        new Entry.Unrestricted(REF, REFS, "consent", null, PLACE),
+        new Entry.Linked(REF, REF, "consent", null, PLACE),
+        new Entry.Unlinked(REF, REF, "consent", null, PLACE),
+        new Entry.Shared(REFS),
+        new Entry.Noted(5, BYTES, BYTES),
+        new Entry.Traced(BYTES, PLACE),
+        new Entry.Probed(REF, "consent", null, PLACE),
         new Entry.Committed(AT, 1, 2, Map.of(Lane.WRITES, "id"), List.of(PLACE), List.of()),
         new Entry.Gap(PLACE, 2, AT),
         new Entry.Source("crm/public.mem0", AT),
         new Entry.Rotated(1, "root", AT),
         new Entry.Final(1, AT, 2, "root", Entry.Final.INPUT_DESTROYED, List.of()),
         new Entry.Lost(List.of(new long[] {1, 2})),
-        new Entry.Restored(AT, 1, 2, 3, 4, 5),
+        new Entry.Restored(AT, 1, 2, 3, 4, 5, 6),
         new Entry.Destroyed(AT, 1));
   }
 
   @Test
   void everyTypeOfEntry_comesBackWhole() {
     assertThat(samples().stream().<Class<?>>map(Entry::getClass))
-        .containsOnly(Entry.class.getPermittedSubclasses());
+        .containsOnly(
+            Stream.of(Entry.class.getDeclaredClasses())
+                .filter(type -> type.isRecord() && Entry.class.isAssignableFrom(type))
+                .toArray(Class<?>[]::new));
     for (Entry entry : samples()) {
       assertThat(Entries.decode(Entries.encode(entry))).usingRecursiveComparison().isEqualTo(entry);
     }

@@ -18,60 +18,70 @@ import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 
 class LifecycleRulesTest {
-  private static final Request.Reopen REOPEN =
-      new Request.Reopen(origin(Lane.COMMANDS, 0, 0), Ref.NOBODY, "consent", null);
+  private record Erasure(long fence, long receivedMs, long sentMs) {
+    Lifecycle after(Lifecycle before) {
+      long generation = before.erased() ? before.generation() : before.nextGeneration(fence);
+      return before.erasedAt(generation, receivedMs, sentMs);
+    }
+  }
 
   private static Origin origin(Lane lane, long fence, long sentMs) {
     return new Origin(fence, new Place(new InputPartition(lane, 0), 0), sentMs, false, null);
   }
 
-  private static Request.Erase erase(long fence, long receivedMs, long sentMs) {
-    return new Request.Erase(
-        origin(Lane.COMMANDS, fence, sentMs), Ref.NOBODY, "ccpa", null, receivedMs, new byte[0]);
-  }
-
   private static String verdict(Lifecycle lifecycle, Lane lane, long sentMs, Long timeMs) {
     Request.Write write =
         new Request.Write(
-            origin(lane, 0, sentMs), Ref.NOBODY, "consent", timeMs, null, new byte[0]);
+            origin(lane, 0, sentMs),
+            Ref.NOBODY,
+            List.of(),
+            "consent",
+            timeMs,
+            null,
+            null,
+            null,
+            new byte[0]);
     return lifecycle.refusal(write).map(Reason::code).orElse("stored");
   }
 
   @Provide
-  Arbitrary<List<Request.Change>> histories() {
+  Arbitrary<List<Erasure>> histories() {
     Arbitrary<Long> numbers = Arbitraries.longs().between(0, 50);
-    Arbitrary<Request.Change> erasures =
-        Combinators.combine(numbers, numbers, numbers).as(LifecycleRulesTest::erase);
-    return Arbitraries.oneOf(erasures, Arbitraries.just(REOPEN)).list().ofMaxSize(20);
+    // Null stands for a reopening.
+    return Combinators.combine(numbers, numbers, numbers)
+        .as(Erasure::new)
+        .injectNull(0.5)
+        .list()
+        .ofMaxSize(20);
   }
 
   @Property(seed = "1", tries = 200)
   void afterAnyHistory_noKeyIsReusedAndNothingOlderThanAnErasureIsStored(
-      @ForAll("histories") List<Request.Change> history) {
+      @ForAll("histories") List<Erasure> history) {
     Lifecycle state = Lifecycle.NEW;
-    List<Request.Erase> erasures = new ArrayList<>();
-    for (Request.Change change : history) {
-      Lifecycle next = state.after(change);
-      assertThat(next.erased()).isEqualTo(change instanceof Request.Erase);
+    List<Erasure> erasures = new ArrayList<>();
+    for (Erasure change : history) {
+      Lifecycle next = change == null ? state.reopened() : change.after(state);
+      assertThat(next.erased()).isEqualTo(change != null);
       if (next.erased() && !state.erased()) {
         assertThat(next.generation())
             .isGreaterThan(state.generation())
-            .isGreaterThanOrEqualTo(change.origin().fence());
+            .isGreaterThanOrEqualTo(change.fence());
       } else {
         assertThat(next.generation()).isEqualTo(state.generation());
       }
-      if (change instanceof Request.Erase erase) {
-        erasures.add(erase);
+      if (change != null) {
+        erasures.add(change);
       }
       state = next;
 
       assertThat(verdict(state, Lane.WRITES, 99, 99L))
           .isEqualTo(state.erased() ? "subject-erased" : "stored");
-      for (Request.Erase past : erasures) {
+      for (Erasure past : erasures) {
         assertThat(
                 List.of(
-                    verdict(state, Lane.COMMANDS, past.origin().sentAtMs() - 1, 99L),
-                    verdict(state, Lane.COMMANDS, 99, past.receivedAtMs() - 1)))
+                    verdict(state, Lane.COMMANDS, past.sentMs() - 1, 99L),
+                    verdict(state, Lane.COMMANDS, 99, past.receivedMs() - 1)))
             .doesNotContain("stored");
       }
     }
@@ -79,7 +89,7 @@ class LifecycleRulesTest {
 
   @Test
   void inTheErasuresOwnMillisecond_onlyAWriteInOrderWithItIsStored() {
-    Lifecycle reopened = Lifecycle.NEW.after(erase(1, 10, 20)).after(REOPEN);
+    Lifecycle reopened = new Erasure(1, 10, 20).after(Lifecycle.NEW).reopened();
 
     assertThat(verdict(reopened, Lane.COMMANDS, 20, null)).isEqualTo("stored");
     assertThat(verdict(reopened, Lane.WRITES, 20, null)).isEqualTo("predates-erasure");

@@ -3,7 +3,6 @@ package dev.lethe.operators.codec;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
-import dev.lethe.core.subject.Request;
 import dev.lethe.operators.flink.Codec;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -21,11 +20,16 @@ public final class DecisionCodec implements Codec<Decision> {
 
   @Override
   public void write(Decision decision, DataOutput out) throws IOException {
-    if (decision instanceof Decision.Changed changed) {
+    if (decision instanceof Decision.Referred referred) {
       out.writeByte('C');
-      REQUESTS.write(changed.change(), out);
-      Fields.writeLifecycle(changed.after(), out);
-      out.writeLong(changed.memories());
+      REQUESTS.write(referred.request(), out);
+      Fields.writeOptional(
+          referred.tally(),
+          (count, to) -> {
+            to.writeLong(count.generation());
+            to.writeLong(count.memories());
+          },
+          out);
     } else if (decision instanceof Decision.Stored stored) {
       out.writeByte('S');
       writeStored(stored, out);
@@ -46,8 +50,10 @@ public final class DecisionCodec implements Codec<Decision> {
   public Decision read(DataInput in) throws IOException {
     return switch (in.readByte()) {
       case 'C' ->
-          new Decision.Changed(
-              (Request.Change) REQUESTS.read(in), Fields.readLifecycle(in), in.readLong());
+          new Decision.Referred(
+              REQUESTS.read(in),
+              Fields.readOptional(
+                  from -> new Decision.Count(from.readLong(), from.readLong()), in));
       case 'S' -> readStored(in);
       case 'R' ->
           new Decision.Refused(Fields.readOrigin(in), Fields.readRef(in), Fields.readReason(in));
@@ -71,7 +77,9 @@ public final class DecisionCodec implements Codec<Decision> {
     out.writeLong(row.serial());
     out.writeLong(row.timeMs());
     Fields.writeBytes(row.ciphertext(), out);
+    Fields.writeTime(stored.expiresMs(), out);
     out.writeBoolean(stored.replaces());
+    out.writeLong(stored.heard());
   }
 
   private static Decision readStored(DataInput in) throws IOException {
@@ -88,6 +96,8 @@ public final class DecisionCodec implements Codec<Decision> {
             in.readLong(),
             in.readLong(),
             Fields.readBytes(in)),
-        in.readBoolean());
+        Fields.readTime(in),
+        in.readBoolean(),
+        in.readLong());
   }
 }

@@ -7,7 +7,6 @@ import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Origin;
 import dev.lethe.core.input.Place;
-import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Ref;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -145,14 +144,19 @@ final class Fields {
     return new Reason(in.readUTF(), in.readUTF());
   }
 
-  static void writeLifecycle(Lifecycle lifecycle, DataOutput out) throws IOException {
-    out.writeLong(lifecycle.generation());
-    out.writeBoolean(lifecycle.erased());
-    out.writeLong(lifecycle.receivedAtMs());
-    out.writeLong(lifecycle.sentAtMs());
+  static void writeTime(@Nullable Long timeMs, DataOutput out) throws IOException {
+    writeOptional(timeMs, (time, to) -> to.writeLong(time), out);
   }
 
-  static Lifecycle readLifecycle(DataInput in) throws IOException {
-    return new Lifecycle(in.readLong(), in.readBoolean(), in.readLong(), in.readLong());
+  static @Nullable Long readTime(DataInput in) throws IOException {
+    return readOptional(DataInput::readLong, in);
+  }
+
+  static void writeText(@Nullable String text, DataOutput out) throws IOException {
+    writeOptional(text, (value, to) -> to.writeUTF(value), out);
+  }
+
+  static @Nullable String readText(DataInput in) throws IOException {
+    return readOptional(from -> from.readUTF(), in);
   }
 }

@@ -27,9 +27,10 @@ public final class PreparedCodec implements Codec<Prepared> {
     out.writeLong(prepared.fence());
     Fields.writeList(prepared.chunks(), Fields::writeUuid, out);
     Fields.writeList(prepared.bundles(), PreparedCodec::writeBundle, out);
-    Fields.writeList(prepared.changes(), DECISIONS::write, out);
+    Fields.writeList(prepared.referred(), DECISIONS::write, out);
     Fields.writeList(prepared.spans().entrySet(), PreparedCodec::writeSpan, out);
     out.writeBoolean(prepared.refusals());
+    out.writeLong(prepared.heard());
   }
 
   @Override
@@ -38,10 +39,11 @@ public final class PreparedCodec implements Codec<Prepared> {
         in.readLong(),
         Fields.readList(Fields::readUuid, in),
         Fields.readList(PreparedCodec::readBundle, in),
-        Fields.readList(from -> (Decision.Changed) DECISIONS.read(from), in),
+        Fields.readList(from -> (Decision.Referred) DECISIONS.read(from), in),
         Fields.readList(PreparedCodec::readSpan, in).stream()
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
-        in.readBoolean());
+        in.readBoolean(),
+        in.readLong());
   }
 
   private static void writeBundle(BundleRef bundle, DataOutput out) throws IOException {

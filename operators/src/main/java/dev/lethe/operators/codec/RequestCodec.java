@@ -1,5 +1,8 @@
 package dev.lethe.operators.codec;
 
+import dev.lethe.core.command.CommandParser;
+import dev.lethe.core.command.CommandWriter;
+import dev.lethe.core.command.Subject;
 import dev.lethe.core.input.Origin;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
@@ -25,20 +28,27 @@ public final class RequestCodec implements Codec<Request> {
     Fields.writeRef(request.ref(), out);
     if (request instanceof Request.Write write) {
       out.writeByte('W');
+      Fields.writeList(write.others(), Fields::writeRef, out);
       out.writeUTF(write.basis());
-      Fields.writeOptional(write.timeMs(), (time, to) -> to.writeLong(time), out);
-      Fields.writeOptional(write.memoryId(), (id, to) -> to.writeUTF(id), out);
+      Fields.writeTime(write.timeMs(), out);
+      Fields.writeText(write.memoryId(), out);
+      Fields.writeText(write.purpose(), out);
+      Fields.writeTime(write.expiresMs(), out);
       Fields.writeBytes(write.plaintext(), out);
     } else if (request instanceof Request.Erase erase) {
       out.writeByte('E');
+      out.writeUTF(erase.subject().tenant());
+      out.writeUTF(erase.subject().id());
       out.writeUTF(erase.basis());
       Fields.writeBytes(erase.digest(), out);
       out.writeLong(erase.receivedAtMs());
       Fields.writeBytes(erase.sealedSalt(), out);
-    } else if (request instanceof Request.Reopen reopen) {
+    } else if (request instanceof Request.Other other) {
       out.writeByte('O');
-      out.writeUTF(reopen.basis());
-      Fields.writeBytes(reopen.digest(), out);
+      Fields.writeBytes(CommandWriter.toJson(other.command()), out);
+    } else if (request instanceof Request.Expire expire) {
+      out.writeByte('T');
+      out.writeLong(expire.dueMs());
     } else {
       out.writeByte('X');
       Request.Rejected rejected = (Request.Rejected) request;
@@ -56,19 +66,24 @@ public final class RequestCodec implements Codec<Request> {
           new Request.Write(
               origin,
               ref,
+              Fields.readList(Fields::readRef, in),
               in.readUTF(),
-              Fields.readOptional(DataInput::readLong, in),
-              Fields.readOptional(from -> from.readUTF(), in),
+              Fields.readTime(in),
+              Fields.readText(in),
+              Fields.readText(in),
+              Fields.readTime(in),
               Fields.readBytes(in));
       case 'E' ->
           new Request.Erase(
               origin,
               ref,
+              new Subject(in.readUTF(), in.readUTF()),
               in.readUTF(),
               Fields.readOptionalBytes(in),
               in.readLong(),
               Fields.readBytes(in));
-      case 'O' -> new Request.Reopen(origin, ref, in.readUTF(), Fields.readOptionalBytes(in));
+      case 'O' -> new Request.Other(origin, ref, CommandParser.parse(Fields.readBytes(in)));
+      case 'T' -> new Request.Expire(origin, ref, in.readLong());
       case 'X' -> new Request.Rejected(origin, Fields.readRef(in), Fields.readReason(in));
       default -> throw new IOException("unknown kind of request");
     };

@@ -19,7 +19,7 @@ public final class SubjectStateCodec implements Codec<SubjectState> {
   public void write(SubjectState state, DataOutput out) throws IOException {
     out.writeLong(state.fence());
     out.writeLong(state.batch());
-    Fields.writeLifecycle(state.lifecycle(), out);
+    out.writeLong(state.generation());
     out.writeLong(state.digests());
     out.writeLong(state.compactAt());
   }
@@ -27,6 +27,6 @@ public final class SubjectStateCodec implements Codec<SubjectState> {
   @Override
   public SubjectState read(DataInput in) throws IOException {
     return new SubjectState(
-        in.readLong(), in.readLong(), Fields.readLifecycle(in), in.readLong(), in.readLong());
+        in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong());
   }
 }

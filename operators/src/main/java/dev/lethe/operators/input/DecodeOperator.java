@@ -7,12 +7,14 @@ import dev.lethe.store.Backends;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Opens and parses each record, and replaces its subject's id with a ref. */
+/** Opens and parses each record, and finds its subject's ref. */
 public final class DecodeOperator extends StoreOperator<Incoming, Request> {
   private static final long serialVersionUID = 1L;
 
   /** Made at the first record, since only then is the database sure to be set up. */
   private transient @Nullable Decoder decoder;
+
+  private transient @Nullable ExpiryFeed expiries;
 
   public DecodeOperator(Backends backends) {
     super(backends);
@@ -20,10 +22,16 @@ public final class DecodeOperator extends StoreOperator<Incoming, Request> {
 
   @Override
   public void processElement(StreamRecord<Incoming> element) {
+    Incoming in = element.getValue();
+    if (!in.place().isRecord()) {
+      if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+        expiries = new ExpiryFeed(store.db(), in.fence());
+      }
+      return;
+    }
     if (decoder == null) {
       decoder = store.decoder();
     }
-    Incoming in = element.getValue();
     emit(decoder.decode(in.fence(), in.place(), in.sentAtMs(), in.hasKey(), in.value()));
   }
 
@@ -31,6 +39,9 @@ public final class DecodeOperator extends StoreOperator<Incoming, Request> {
   public void prepareSnapshotPreBarrier(long checkpointId) {
     if (decoder != null) {
       decoder.expire();
+    }
+    if (expiries != null) {
+      expiries.poll().forEach(this::emit);
     }
   }
 }

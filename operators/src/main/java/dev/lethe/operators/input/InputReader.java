@@ -28,6 +28,9 @@ final class InputReader implements SourceReader<Incoming, KafkaPartitionSplit> {
   private final Stamper stamper;
   private final SourceReader<Incoming, KafkaPartitionSplit> kafka;
 
+  private final CompletableFuture<Void> started = new CompletableFuture<>();
+  private boolean announced;
+
   InputReader(Backends backends, SourceReaderContext context) throws Exception {
     Topics topics = backends.policy().topics();
     stamper = new Stamper(topics.writes());
@@ -57,6 +60,7 @@ final class InputReader implements SourceReader<Incoming, KafkaPartitionSplit> {
       throw new IllegalStateException("a reader outlived its attempt");
     }
     stamper.fence = fence;
+    started.complete(null);
   }
 
   @Override
@@ -66,12 +70,16 @@ final class InputReader implements SourceReader<Incoming, KafkaPartitionSplit> {
 
   @Override
   public InputStatus pollNext(ReaderOutput<Incoming> output) throws Exception {
+    if (started.isDone() && !announced) {
+      announced = true;
+      output.collect(new Incoming(stamper.fence, Place.NOWHERE, 0, false, null));
+    }
     return kafka.pollNext(output);
   }
 
   @Override
   public CompletableFuture<Void> isAvailable() {
-    return kafka.isAvailable();
+    return announced ? kafka.isAvailable() : started;
   }
 
   @Override

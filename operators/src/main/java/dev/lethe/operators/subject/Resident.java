@@ -1,5 +1,6 @@
 package dev.lethe.operators.subject;
 
+import dev.lethe.core.subject.Bars;
 import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.SubjectKey;
@@ -8,18 +9,25 @@ import org.jspecify.annotations.Nullable;
 /** A subject whom the operator has at hand. */
 final class Resident {
   final Ref ref;
+  final Lifecycle lifecycle;
+  final Bars bars;
+  final Tally tally;
   final long loadedAtNanos = System.nanoTime();
-  Lifecycle lifecycle;
-  Tally tally;
   @Nullable SubjectKey key;
 
   /** Whether some of their requests wait for a fetch, so that later ones must wait too. */
   boolean waiting;
 
-  Resident(Ref ref, Lifecycle lifecycle, Tally tally) {
+  Resident(Ref ref, Lifecycle lifecycle, Bars bars, Tally tally) {
     this.ref = ref;
     this.lifecycle = lifecycle;
+    this.bars = bars;
     this.tally = tally;
+  }
+
+  /** Says whether a write of theirs can be decided at once. */
+  boolean isReady() {
+    return !waiting && (key != null || lifecycle.erased());
   }
 
   void dropKey() {

@@ -2,6 +2,8 @@ package dev.lethe.operators.subject;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.core.subject.Bars;
+import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
@@ -9,17 +11,16 @@ import dev.lethe.operators.codec.SubjectStateCodec;
 import dev.lethe.operators.flink.CodecSerializer;
 import dev.lethe.store.commit.Attempts;
 import dev.lethe.store.db.Database;
-import dev.lethe.store.subject.Memories;
+import dev.lethe.store.subject.BarTable;
+import dev.lethe.store.subject.Rows;
 import dev.lethe.store.subject.Tombstone;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.api.common.state.ListState;
@@ -34,10 +35,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Subjects at hand, in front of keyed state and the database. The cache is bounded and expires.
  *
- * <p>State from an earlier attempt is never trusted as it is. At a subject's first request, their
- * lifecycle is read from the database, and their tally is caught up from where the state ends. So
- * state need not be written for every checkpoint: only when a lifecycle changes, a pack of digests
- * is full, or a subject leaves the cache.
+ * <p>Keyed state is never trusted as it is. At a subject's first request, their lifecycle is read
+ * from the database, and a tally from an earlier attempt is caught up from where the state ends. So
+ * state need not be written for every checkpoint: only when a pack of digests is full, or a subject
+ * leaves the cache.
  */
 final class Residents implements AutoCloseable {
   private static final int CAPACITY = 200_000;
@@ -81,20 +82,30 @@ final class Residents implements AutoCloseable {
     return cache.get(ref);
   }
 
-  /** Brings subjects in, with one round of queries for all that keyed state cannot answer. */
+  /** Brings in those who are not at hand, with one round of queries. */
   void load(Set<Ref> refs) throws Exception {
-    Map<Ref, Optional<SubjectState>> unsure = new HashMap<>();
-    for (Ref ref : refs) {
-      operator.setCurrentKey(ref);
-      SubjectState stored = state.value();
-      if (stored != null && stored.fence() == fence) {
-        cache.put(ref, new Resident(ref, stored.lifecycle(), tallyOf(stored)));
-      } else {
-        unsure.put(ref, Optional.ofNullable(stored));
-      }
+    List<Ref> absent = refs.stream().filter(ref -> !cache.containsKey(ref)).toList();
+    if (absent.isEmpty()) {
+      return;
     }
-    if (!unsure.isEmpty()) {
-      reload(unsure);
+    if (published == null) {
+      published = db.get(Attempts::published);
+    }
+    record Known(Map<Ref, Tombstone> tombstones, Map<Ref, Bars> bars) {}
+    Known known = db.get(tx -> new Known(Tombstone.read(tx, absent), BarTable.read(tx, absent)));
+    List<Rows.Since> gaps = new ArrayList<>();
+    for (Ref ref : absent) {
+      Lifecycle lifecycle = Tombstone.lifecycle(known.tombstones, ref);
+      Tally tally = tally(new Owner(ref, lifecycle.generation()), published, gaps);
+      cache.put(ref, new Resident(ref, lifecycle, known.bars.getOrDefault(ref, Bars.NONE), tally));
+    }
+    // Saved only afterwards, since state says that its tally is complete.
+    Set<Resident> changed = new HashSet<>();
+    if (!gaps.isEmpty()) {
+      db.run(tx -> Rows.digests(tx, gaps, (ref, digest) -> catchUp(ref, digest, changed)));
+    }
+    for (Resident subject : changed) {
+      save(subject);
     }
   }
 
@@ -105,22 +116,42 @@ final class Residents implements AutoCloseable {
     }
   }
 
-  /** Forgets a subject's key and memories, and returns how many those were. */
-  long erase(Resident subject) throws Exception {
+  /**
+   * Lets go of a subject who is to be erased, and returns their count. If a hold saves them, their
+   * tally is read from the database again.
+   */
+  Decision.Count surrender(Resident subject) throws Exception {
     operator.setCurrentKey(subject.ref);
     long memories = subject.tally.takeDistinct(packs);
-    subject.tally = new Tally();
+    state.clear();
     subject.dropKey();
-    return memories;
+    cache.remove(subject.ref);
+    return new Decision.Count(subject.lifecycle.generation(), memories);
+  }
+
+  /** Lets go of a subject, if they are at hand. */
+  void dismiss(Ref ref) throws Exception {
+    Resident subject = cache.remove(ref);
+    if (subject != null) {
+      save(subject);
+      subject.dropKey();
+    }
+  }
+
+  void dismissAll() throws Exception {
+    for (Ref ref : List.copyOf(cache.keySet())) {
+      dismiss(ref);
+    }
   }
 
   /** Writes a subject to keyed state. */
-  void save(Resident subject) throws Exception {
+  private void save(Resident subject) throws Exception {
     operator.setCurrentKey(subject.ref);
     Tally tally = subject.tally;
     tally.store(packs);
     state.update(
-        new SubjectState(fence, batch, subject.lifecycle, tally.stored(), tally.compactAt()));
+        new SubjectState(
+            fence, batch, subject.lifecycle.generation(), tally.stored(), tally.compactAt()));
   }
 
   /** Lets go of subjects who are too many or too old. None may be waiting. */
@@ -151,38 +182,26 @@ final class Residents implements AutoCloseable {
     return subject.tally.tidy(packs);
   }
 
-  private void reload(Map<Ref, Optional<SubjectState>> unsure) throws Exception {
-    if (published == null) {
-      published = db.get(Attempts::published);
-    }
-    Map<Ref, Tombstone> tombstones = db.get(tx -> Tombstone.read(tx, unsure.keySet()));
-    List<Memories.Since> gaps = new ArrayList<>();
-    for (Map.Entry<Ref, Optional<SubjectState>> entry : unsure.entrySet()) {
-      Ref ref = entry.getKey();
-      Lifecycle lifecycle = Tombstone.lifecycle(tombstones, ref);
-      Owner owner = new Owner(ref, lifecycle.generation());
-      SubjectState stored = entry.getValue().orElse(null);
-      if (stored != null
-          && stored.lifecycle().generation() == owner.generation()
-          && stored.batch() < published.getOrDefault(stored.fence(), 0L)) {
-        cache.put(ref, new Resident(ref, lifecycle, tallyOf(stored)));
-        gaps.add(new Memories.Since(owner, stored.fence(), stored.batch()));
-      } else {
-        if (stored != null) {
-          operator.setCurrentKey(ref);
-          packs.clear();
-          state.clear();
-        }
-        cache.put(ref, new Resident(ref, lifecycle, new Tally()));
-        gaps.add(new Memories.Since(owner, 0, 0));
+  /** Returns what keyed state has of an owner's tally, and adds to {@code gaps} what it lacks. */
+  private Tally tally(Owner owner, Map<Long, Long> visible, List<Rows.Since> gaps)
+      throws Exception {
+    operator.setCurrentKey(owner.ref());
+    SubjectState stored = state.value();
+    if (stored != null && stored.generation() == owner.generation()) {
+      if (stored.fence() == fence) {
+        return tallyOf(stored);
+      }
+      if (stored.batch() < visible.getOrDefault(stored.fence(), 0L)) {
+        gaps.add(new Rows.Since(owner, stored.fence(), stored.batch()));
+        return tallyOf(stored);
       }
     }
-    // Saved only afterwards, since state says that its tally is complete.
-    Set<Resident> changed = new HashSet<>();
-    db.run(tx -> Memories.digests(tx, gaps, (ref, digest) -> catchUp(ref, digest, changed)));
-    for (Resident subject : changed) {
-      save(subject);
+    if (stored != null) {
+      packs.clear();
+      state.clear();
     }
+    gaps.add(new Rows.Since(owner, 0, 0));
+    return new Tally();
   }
 
   private void catchUp(Ref ref, UUID digest, Set<Resident> changed) {

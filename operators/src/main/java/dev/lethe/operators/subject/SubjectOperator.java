@@ -2,9 +2,11 @@ package dev.lethe.operators.subject;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Verb;
 import dev.lethe.core.subject.Decision;
-import dev.lethe.core.subject.Lifecycle;
+import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
@@ -12,40 +14,37 @@ import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.operators.flink.Initializer;
 import dev.lethe.operators.flink.StoreOperator;
 import dev.lethe.store.Backends;
-import dev.lethe.store.subject.RequestId;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.InternalTimerService;
+import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Decides each subject's requests in order, and encrypts the writes.
+ * Decides and encrypts each subject's writes in order, and leaves the rest to the committer.
  *
  * <p>A write of a subject who is at hand takes no round trip. Everything else waits in memory, up
  * to the next checkpoint at most, for one shared round of queries.
  */
-public final class SubjectOperator extends StoreOperator<Request, Decision> {
+public final class SubjectOperator extends StoreOperator<Request, Decision>
+    implements Triggerable<Ref, VoidNamespace> {
   private static final long serialVersionUID = 1L;
   private static final int MAX_WAITING = 2000;
   private static final int MAX_WAITING_BYTES = 8 << 20;
 
-  /** A request, and its subject's lifecycle on either side of it. */
-  private record Ruling(Request request, Resident subject, Lifecycle before, Lifecycle after) {}
-
   private transient Residents residents;
+  private transient Unsettled unsettled;
+  private transient InternalTimerService<VoidNamespace> expiries;
   private transient List<Request> waiting;
-  private transient Set<Ref> absent;
-
-  /** Command ids that the database may not have yet, by the batch that had them. */
-  private transient Map<RequestId, Long> recentIds;
-
   private transient long waitingBytes;
   private transient long fence;
 
@@ -63,9 +62,9 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
   public void open() throws Exception {
     super.open();
     residents = new Residents(this, store.db());
+    unsettled = new Unsettled(store.db(), residents);
+    expiries = getInternalTimerService("expiries", VoidNamespaceSerializer.INSTANCE, this);
     waiting = new ArrayList<>();
-    absent = new HashSet<>();
-    recentIds = new HashMap<>();
   }
 
   @Override
@@ -77,40 +76,52 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
       emit(new Decision.Rejected(rejected.origin(), rejected.about(), rejected.reason()));
       return;
     }
-    Resident subject = residents.get(request.ref());
+    if (request instanceof Request.Expire expire) {
+      expiries.registerProcessingTimeTimer(VoidNamespace.INSTANCE, expire.dueMs());
+      return;
+    }
     if (request instanceof Request.Write write) {
-      if (subject != null
-          && !subject.waiting
-          && (subject.key != null || subject.lifecycle.erased())) {
-        write(write, subject, subject.lifecycle, Map.of());
+      unsettled.listenIfDue();
+      Resident subject = residents.get(write.ref());
+      if (subject != null && subject.isReady() && write.others().isEmpty()) {
+        write(write, subject);
         return;
       }
       waitingBytes += write.plaintext().length;
     }
-    if (subject == null) {
-      absent.add(request.ref());
-    } else {
-      subject.waiting = true;
+    queue(request);
+  }
+
+  @Override
+  public void onProcessingTime(InternalTimer<Ref, VoidNamespace> timer) throws Exception {
+    // A restored timer can ring before this attempt has a fence. The feed sets it again.
+    if (fence != 0) {
+      residents.enter(fence, batch);
+      queue(new Request.Expire(fence, timer.getKey(), timer.getTimestamp()));
     }
-    waiting.add(request);
-    if (waiting.size() >= MAX_WAITING || waitingBytes >= MAX_WAITING_BYTES) {
-      decideWaiting();
-      residents.evict();
-    }
+  }
+
+  @Override
+  public void onEventTime(InternalTimer<Ref, VoidNamespace> timer) {
+    throw new IllegalStateException("no timer is set in event time");
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
     decideWaiting();
     residents.evict();
+    unsettled.endBatch();
     batch = checkpointId;
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
-    // The committer publishes before it lets a checkpoint through.
-    recentIds.values().removeIf(seenIn -> seenIn < checkpointId);
+    unsettled.completed(checkpointId);
+    // The commit's answers are about to go out, and writes may follow on them.
+    if (fence != 0) {
+      unsettled.listen();
+    }
   }
 
   @Override
@@ -121,88 +132,107 @@ public final class SubjectOperator extends StoreOperator<Request, Decision> {
     super.close();
   }
 
+  private void queue(Request request) throws Exception {
+    Resident subject = residents.get(request.ref());
+    if (subject != null && !isAside(request)) {
+      subject.waiting = true;
+    }
+    waiting.add(request);
+    if (waiting.size() >= MAX_WAITING || waitingBytes >= MAX_WAITING_BYTES) {
+      decideWaiting();
+      residents.evict();
+    }
+  }
+
   private void decideWaiting() throws Exception {
     if (waiting.isEmpty()) {
       return;
     }
-    residents.load(absent);
-    List<Ruling> rulings = rule();
-    Map<Owner, SubjectKey> keys = store.keyring().obtain(fence, ownersWithoutKey(rulings));
-    for (Ruling ruling : rulings) {
-      Resident subject = ruling.subject();
-      subject.waiting = false;
-      if (ruling.request() instanceof Request.Write write) {
-        write(write, subject, ruling.before(), keys);
-      } else {
-        boolean erases = ruling.after().generation() != ruling.before().generation();
-        long memories = erases ? residents.erase(subject) : 0;
-        emit(new Decision.Changed((Request.Change) ruling.request(), ruling.after(), memories));
-        residents.save(subject);
+    unsettled.listen();
+    List<Request> own = ownPart();
+    residents.load(own.stream().map(Request::ref).collect(Collectors.toSet()));
+    fetchKeys(own);
+    for (Request request : waiting) {
+      Resident subject = isAside(request) ? null : residents.get(request.ref());
+      if (subject != null && request instanceof Request.Write write) {
+        subject.waiting = false;
+        write(write, subject);
+        continue;
+      }
+      Decision.Count tally =
+          subject != null && request instanceof Request.Erase ? residents.surrender(subject) : null;
+      emit(new Decision.Referred(request, tally));
+      if (unsettles(request)) {
+        unsettled.add(request.ref(), batch);
       }
     }
     waiting.clear();
-    absent.clear();
     waitingBytes = 0;
   }
 
-  /** Moves each lifecycle through the waiting requests. That shows which keys they need. */
-  private List<Ruling> rule() {
-    List<RequestId> ids =
-        waiting.stream()
-            .flatMap(
-                r ->
-                    r instanceof Request.Change change
-                        ? RequestId.toLookUp(
-                            change, requireNonNull(residents.get(r.ref())).lifecycle)
-                        : Stream.empty())
-            .toList();
-    Set<RequestId> committed =
-        ids.isEmpty() ? Set.of() : store.db().get(tx -> RequestId.read(tx, ids)).keySet();
-    List<Ruling> rulings = new ArrayList<>();
+  /** Returns the waiting writes that this operator decides, and the erasures that it counts for. */
+  private List<Request> ownPart() {
+    Set<Ref> passed = new HashSet<>();
+    List<Request> own = new ArrayList<>();
     for (Request request : waiting) {
-      Resident subject = requireNonNull(residents.get(request.ref()));
-      Lifecycle before = subject.lifecycle;
-      if (request instanceof Request.Change change
-          && RequestId.of(change)
-              .filter(id -> committed.contains(id) || recentIds.putIfAbsent(id, batch) != null)
-              .isEmpty()) {
-        subject.lifecycle = before.after(change);
+      if ((request instanceof Request.Write || request instanceof Request.Erase)
+          && !isAside(request)
+          && !unsettled.contains(request.ref())
+          && !passed.contains(request.ref())) {
+        own.add(request);
       }
-      rulings.add(new Ruling(request, subject, before, subject.lifecycle));
+      if (unsettles(request)) {
+        passed.add(request.ref());
+      }
     }
-    return rulings;
+    return own;
   }
 
-  private static Set<Owner> ownersWithoutKey(List<Ruling> rulings) {
+  private void fetchKeys(List<Request> own) {
     Set<Owner> owners = new LinkedHashSet<>();
-    for (Ruling ruling : rulings) {
-      if (ruling.request() instanceof Request.Write write
-          && ruling.before().refusal(write).isEmpty()) {
-        Owner owner = new Owner(write.ref(), ruling.before().generation());
-        SubjectKey key = ruling.subject().key;
-        if (key == null || !key.owner().equals(owner)) {
-          owners.add(owner);
-        }
+    for (Request request : own) {
+      Resident subject = requireNonNull(residents.get(request.ref()));
+      if (request instanceof Request.Write write
+          && subject.key == null
+          && subject.lifecycle.refusal(write).isEmpty()) {
+        owners.add(new Owner(subject.ref, subject.lifecycle.generation()));
       }
     }
-    return owners;
+    store
+        .keyring()
+        .obtain(fence, owners)
+        .forEach((owner, key) -> requireNonNull(residents.get(owner.ref())).key = key);
   }
 
-  private void write(
-      Request.Write write, Resident subject, Lifecycle lifecycle, Map<Owner, SubjectKey> fetched)
-      throws Exception {
-    Optional<Reason> refusal = lifecycle.refusal(write);
-    if (refusal.isPresent()) {
-      emit(new Decision.Refused(write.origin(), write.ref(), refusal.get()));
-      return;
+  private void write(Request.Write write, Resident subject) throws Exception {
+    Optional<Reason> refusal = subject.lifecycle.refusal(write);
+    if (refusal.isEmpty()) {
+      SubjectKey key = requireNonNull(subject.key);
+      UUID digest = key.digest(write.memoryId());
+      refusal = subject.bars.refusal(write, digest, store.pepper());
+      if (refusal.isEmpty()) {
+        residents.count(subject, digest);
+        MemoryRow row =
+            key.encrypt(digest, fence, batch, serial++, write.effectiveTimeMs(), write.plaintext());
+        emit(
+            Decision.Stored.of(
+                write, key, row, subject.tally.takeFoundRepeats(), unsettled.heard()));
+        return;
+      }
     }
-    if (subject.key == null) {
-      subject.key = fetched.get(new Owner(write.ref(), lifecycle.generation()));
+    emit(new Decision.Refused(write.origin(), write.ref(), refusal.get()));
+  }
+
+  /** Says whether a request has no bearing on its subject's own key, or on what they may write. */
+  private static boolean isAside(Request request) {
+    if (request instanceof Request.Other other) {
+      return other.command() instanceof Command.Lineage
+          || other.command().type().equals(Verb.PROBE.wire());
     }
-    SubjectKey key = requireNonNull(subject.key);
-    UUID digest = key.digest(write.memoryId());
-    residents.count(subject, digest);
-    boolean replaces = subject.tally.takeFoundRepeats();
-    emit(Decision.Stored.encrypt(write, key, digest, fence, batch, serial++, replaces));
+    return request instanceof Request.Write write && !write.others().isEmpty();
+  }
+
+  private static boolean unsettles(Request request) {
+    return !isAside(request) && !(request instanceof Request.Write);
   }
 }

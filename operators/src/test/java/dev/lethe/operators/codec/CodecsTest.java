@@ -3,7 +3,9 @@ package dev.lethe.operators.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Subject;
 import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Origin;
@@ -11,7 +13,6 @@ import dev.lethe.core.input.Place;
 import dev.lethe.core.merkle.Tile;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.subject.Decision;
-import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
@@ -46,11 +47,12 @@ class CodecsTest {
   private static final Origin FULL = new Origin(9, PLACE, 10, true, ID);
   private static final Origin BARE =
       new Origin(11, new Place(new InputPartition(Lane.WRITES, 0), 0), -1, false, null);
-  private static final Lifecycle ERASED = new Lifecycle(12, true, 13, 14);
   private static final Reason REASON = new Reason("code", "a cause, with ü");
   private static final Request.Erase ERASE =
-      new Request.Erase(FULL, REF, "gdpr-17", new byte[] {1}, 15, new byte[] {2, 3});
-  private static final Decision.Changed CHANGED = new Decision.Changed(ERASE, ERASED, 16);
+      new Request.Erase(
+          FULL, REF, Subject.of("t", "ü"), "gdpr-17", new byte[] {1}, 15, new byte[] {2, 3});
+  private static final Decision.Referred REFERRED =
+      new Decision.Referred(ERASE, new Decision.Count(12, 16));
 
   record Sample<T>(Codec<T> codec, T value) {
     byte[] bytes() throws IOException {
@@ -76,27 +78,44 @@ class CodecsTest {
         new Sample<>(new IncomingCodec(), new Incoming(1, PLACE, 2, false, null)),
         new Sample<>(
             new RequestCodec(),
-            new Request.Write(FULL, REF, "consent", 3L, "🙂".repeat(1024), new byte[] {1})),
+            new Request.Write(
+                FULL,
+                REF,
+                List.of(REF, Ref.NOBODY),
+                "consent",
+                3L,
+                "🙂".repeat(1024),
+                "ads",
+                4L,
+                new byte[] {1})),
         new Sample<>(
-            new RequestCodec(), new Request.Write(BARE, REF, "consent", null, null, new byte[0])),
+            new RequestCodec(),
+            new Request.Write(
+                BARE, REF, List.of(), "consent", null, null, null, null, new byte[0])),
         new Sample<>(new RequestCodec(), ERASE),
-        new Sample<>(new RequestCodec(), new Request.Reopen(BARE, REF, "consent", null)),
+        new Sample<>(
+            new RequestCodec(),
+            new Request.Other(BARE, REF, Command.link(Subject.of("t", "a"), "b"))),
+        new Sample<>(
+            new DecisionCodec(), new Decision.Referred(new Request.Expire(1, REF, 2), null)),
         new Sample<>(new RequestCodec(), new Request.Rejected(BARE, REF, REASON)),
         new Sample<>(
             new DecisionCodec(),
-            new Decision.Stored(FULL, new Owner(REF, 22), new byte[] {5}, "consent", row, true)),
+            new Decision.Stored(
+                FULL, new Owner(REF, 22), new byte[] {5}, "consent", row, 23L, true, 24)),
         new Sample<>(new DecisionCodec(), new Decision.Refused(FULL, REF, REASON)),
         new Sample<>(new DecisionCodec(), new Decision.Rejected(BARE, REF, REASON)),
-        new Sample<>(new DecisionCodec(), CHANGED),
+        new Sample<>(new DecisionCodec(), REFERRED),
         new Sample<>(
             new PreparedCodec(),
             new Prepared(
                 1,
                 List.of(ID),
                 List.of(new BundleRef(ID, 2, new byte[] {3})),
-                List.of(CHANGED, CHANGED),
+                List.of(REFERRED, REFERRED),
                 Map.of(PLACE.partition(), new Span(4, 5, 6)),
-                true)),
+                true,
+                7)),
         new Sample<>(new LogUpdateCodec(), new LogUpdate(List.of(), null)),
         new Sample<>(
             new LogUpdateCodec(),
@@ -104,7 +123,7 @@ class CodecsTest {
                 List.of(new Tile("tile/0/000", new byte[] {1})),
                 new Checkpoint("example.com/log", 2, new byte[32]))),
         new Sample<>(new RefCodec(), REF),
-        new Sample<>(new SubjectStateCodec(), new SubjectState(1, 2, Lifecycle.NEW, 3, 4)));
+        new Sample<>(new SubjectStateCodec(), new SubjectState(1, 2, 0, 3, 4)));
   }
 
   @ParameterizedTest
@@ -132,9 +151,9 @@ class CodecsTest {
         new Sample<>(new RefCodec(), REF),
         "01 0000000000000001 0000000000000002 0000000000000003 0000000000000004");
     assertKept(
-        new Sample<>(new SubjectStateCodec(), new SubjectState(1, 2, ERASED, 3, 4)),
-        "01 0000000000000001 0000000000000002 000000000000000c 01 000000000000000d"
-            + " 000000000000000e 0000000000000003 0000000000000004");
+        new Sample<>(new SubjectStateCodec(), new SubjectState(1, 2, 12, 3, 4)),
+        "01 0000000000000001 0000000000000002 000000000000000c"
+            + " 0000000000000003 0000000000000004");
     assertThat(KeyGroupRangeAssignment.assignToKeyGroup(new Ref(0x1122334455667788L, 1, 2, 3), 360))
         .isEqualTo(KeyGroupRangeAssignment.computeKeyGroupForKeyHash(0x55667788, 360));
   }

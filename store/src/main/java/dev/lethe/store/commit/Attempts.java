@@ -11,7 +11,7 @@ import java.util.UUID;
 
 /** The fence. Each start of the job is an attempt, and only the latest may commit. */
 public final class Attempts {
-  /** Each attempt gets this many generation numbers of its own; see {@code Lifecycle.after}. */
+  /** Each attempt gets this many generation numbers of its own; see {@code Lifecycle}. */
   private static final long FENCE_STEP = 1_000_000;
 
   private Attempts() {}
@@ -37,6 +37,7 @@ public final class Attempts {
         fence,
         deployment);
     Rekeying.dirtyEdge(tx);
+    Notices.prune(tx, Long.MAX_VALUE);
     return fence;
   }
 

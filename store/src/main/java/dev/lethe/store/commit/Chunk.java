@@ -3,8 +3,6 @@ package dev.lethe.store.commit;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Result;
-import dev.lethe.core.command.Topics;
-import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.InputPartition;
@@ -13,12 +11,14 @@ import dev.lethe.core.input.Place;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Ref;
+import dev.lethe.store.Policy;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.ClearInput;
 import dev.lethe.store.log.BundleRef;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.Expiries;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,20 +35,22 @@ public final class Chunk {
   private static final int FULL_DECISIONS = 4000;
 
   private final UUID id = UUID.randomUUID();
-  private final Topics topics;
+  private final Policy policy;
   private final long fence;
   private final long batch;
   private final List<MemoryRow> rows = new ArrayList<>();
   private final Set<Long> replacing = new HashSet<>();
   private final Set<Ref> clearSubjects = new HashSet<>();
   private final Bundle.Builder entries = new Bundle.Builder();
-  private final List<Decision.Changed> changes = new ArrayList<>();
+  private final List<Decision.Referred> referred = new ArrayList<>();
+  private final Set<Expiries.Due> expiries = new HashSet<>();
   private final Map<InputPartition, Span> spans = new HashMap<>();
   private boolean refusals;
   private long bytes;
+  private long heard = Notices.NOTHING_AT_HAND;
 
-  public Chunk(Topics topics, long fence, long batch) {
-    this.topics = topics;
+  public Chunk(Policy policy, long fence, long batch) {
+    this.policy = policy;
     this.fence = fence;
     this.batch = batch;
   }
@@ -56,7 +58,9 @@ public final class Chunk {
   public void add(Decision decision) {
     Origin origin = decision.origin();
     Place place = origin.place();
-    spans.merge(place.partition(), Span.of(origin), Span::union);
+    if (place.isRecord()) {
+      spans.merge(place.partition(), Span.of(origin), Span::union);
+    }
     if (decision instanceof Decision.Stored stored) {
       add(stored);
     } else if (decision instanceof Decision.Refused refused) {
@@ -71,7 +75,7 @@ public final class Chunk {
           new Entry.Rejected(rejected.reason().code(), place),
           result(origin, Outcome.REJECTED, rejected.reason()));
     } else {
-      changes.add((Decision.Changed) decision);
+      referred.add((Decision.Referred) decision);
     }
   }
 
@@ -81,7 +85,7 @@ public final class Chunk {
   }
 
   public boolean isFull() {
-    return bytes >= FULL_BYTES || entries.size() + changes.size() >= FULL_DECISIONS;
+    return bytes >= FULL_BYTES || entries.size() + referred.size() >= FULL_DECISIONS;
   }
 
   /** Phase 1: loads everything, invisible to readers. */
@@ -94,7 +98,8 @@ public final class Chunk {
       db.run(tx -> load(tx, bundles));
     }
     List<BundleRef> refs = bundles.stream().map(BundleRef::of).toList();
-    return new Prepared(fence, loads ? List.of(id) : List.of(), refs, changes, spans, refusals);
+    return new Prepared(
+        fence, loads ? List.of(id) : List.of(), refs, referred, spans, refusals, heard);
   }
 
   private void add(Decision.Stored stored) {
@@ -107,14 +112,12 @@ public final class Chunk {
     if (stored.replaces()) {
       replacing.add(row.leaf());
     }
-    entries.add(
-        new Entry.Stored(
-            stored.pseudonym(),
-            stored.owner().generation(),
-            stored.basis(),
-            Primitives.sha256(row.ciphertext()),
-            stored.origin().sentAtMs(),
-            stored.origin().place()));
+    Long expiresMs = stored.expiresMs();
+    if (expiresMs != null) {
+      expiries.add(Expiries.Due.of(stored.ref(), expiresMs, policy));
+    }
+    heard = Math.min(heard, stored.heard());
+    entries.add(stored.entry());
   }
 
   private void load(Tx tx, List<Bundle> bundles) throws SQLException {
@@ -133,19 +136,19 @@ public final class Chunk {
     }
     BulkLoad.insert(tx, rows);
     LogTable.insert(tx, bundles);
-    if (!replacing.isEmpty()) {
-      tx.update(
-          "INSERT INTO lethe.replaced (id, fence, batch, leaves) VALUES (?, ?, ?, ?)",
-          id,
-          fence,
-          batch,
-          Column.int8().of(replacing));
-    }
+    Sweeper.queueReplaced(tx, id, fence, batch, replacing);
+    Expiries.schedule(tx, expiries);
     ClearInput.mark(tx, clearSubjects);
   }
 
   private Result result(Origin origin, Outcome outcome, Reason reason) {
     return new Result(
-        origin.place().position(topics), origin.ticket(), outcome, reason, null, null, null);
+        origin.place().position(policy.topics()),
+        origin.ticket(),
+        outcome,
+        reason,
+        null,
+        null,
+        null);
   }
 }

@@ -12,16 +12,18 @@ import java.util.UUID;
  * What phase 1 hands to phase 2.
  *
  * @param chunks loaded into the database, and not yet visible
- * @param changes in the order in which each subject's were decided
+ * @param referred left to the committer, in each subject's order
  * @param refusals whether a command was turned down; Kafka may then hold data of an erased subject
+ * @param heard the least that the operators had heard when they encrypted; see {@link Notices}
  */
 public record Prepared(
     long fence,
     List<UUID> chunks,
     List<BundleRef> bundles,
-    List<Decision.Changed> changes,
+    List<Decision.Referred> referred,
     Map<InputPartition, Span> spans,
-    boolean refusals) {
+    boolean refusals,
+    long heard) {
 
   /** Joins what the writers prepared for one checkpoint. */
   public static Prepared join(List<Prepared> parts) {
@@ -35,8 +37,9 @@ public record Prepared(
         fence,
         parts.stream().flatMap(part -> part.chunks.stream()).toList(),
         parts.stream().flatMap(part -> part.bundles.stream()).toList(),
-        parts.stream().flatMap(part -> part.changes.stream()).toList(),
+        parts.stream().flatMap(part -> part.referred.stream()).toList(),
         spans,
-        parts.stream().anyMatch(Prepared::refusals));
+        parts.stream().anyMatch(Prepared::refusals),
+        parts.stream().mapToLong(Prepared::heard).min().orElseThrow());
   }
 }

@@ -3,7 +3,6 @@ package dev.lethe.store.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.LetheException;
-import dev.lethe.core.command.Topics;
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
@@ -11,13 +10,13 @@ import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.subject.Pepper;
-import dev.lethe.core.subject.Request;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.log.BundleRef;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.settle.Settlement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,8 +48,8 @@ public final class Publisher {
     // A consumer follows a topic's name. Only if the id is still the same now were these records
     // read from the topic whose offsets they will move.
     Map<Lane, String> topicIds = store.kafka().layout().topicIds();
-    Pepper pepper = store.pepper();
-    Topics topics = store.policy().topics();
+    // Its first use runs a transaction of its own.
+    Pepper unused = store.pepper();
     return store
         .db()
         .getExclusive(
@@ -58,24 +57,20 @@ public final class Publisher {
               if (Attempts.published(tx, prepared.fence()) < previous) {
                 throw new LetheException("the database has lost a commit of this attempt");
               }
-              return publish(tx, pepper, topics, topicIds, prepared, batch);
+              return publish(tx, store, topicIds, prepared, batch);
             });
   }
 
   /** As above, within a transaction that holds the head. */
   public static long publish(
-      Tx tx,
-      Pepper pepper,
-      Topics topics,
-      Map<Lane, String> topicIds,
-      Prepared prepared,
-      long batch)
+      Tx tx, Store store, Map<Lane, String> topicIds, Prepared prepared, long batch)
       throws SQLException {
     Head head = Head.read(tx);
     if (Attempts.published(tx, prepared.fence()) >= batch) {
       return head.logSize();
     }
     head.requireFence(prepared.fence());
+    Notices.checkHeeded(tx, prepared);
     int staged =
         tx.updateAll(
             "DELETE FROM lethe.staged WHERE id = ANY (?::UUID[])",
@@ -87,20 +82,19 @@ public final class Publisher {
     Attempts.publish(tx, prepared.fence(), batch);
     advance(tx, topicIds, prepared.spans());
 
-    String now = Entries.now();
     long firstIndex = head.logSize() + prepared.bundles().stream().mapToLong(BundleRef::size).sum();
-    Bundle.Builder entries =
-        new Settlement(tx, topics, prepared.changes(), firstIndex, now).settle();
+    Settlement.Settled settled =
+        Settlement.run(tx, store, prepared.fence(), batch - 1, firstIndex, prepared.referred());
+    Bundle.Builder entries = settled.entries();
     for (List<InputPartition> parts : closingSlices(prepared.spans().keySet())) {
-      entries.add(closing(now, prepared, batch, topicIds, parts));
+      entries.add(closing(Entries.now(), prepared, batch, topicIds, parts));
     }
     List<BundleRef> bundles = new ArrayList<>(prepared.bundles());
     bundles.addAll(LogTable.stage(tx, entries.build()));
 
-    boolean erases = prepared.changes().stream().anyMatch(c -> c.change() instanceof Request.Erase);
-    long size = LogTable.link(tx, pepper, bundles, !prepared.changes().isEmpty());
-    if (erases || prepared.refusals()) {
-      tx.update("UPDATE lethe.head SET residue = ? WHERE id = 1", size);
+    long size = LogTable.link(tx, store.pepper(), bundles, settled.urgent());
+    if (settled.residue() || prepared.refusals()) {
+      Head.setResidue(tx, size);
     }
     return size;
   }

@@ -1,14 +1,18 @@
 package dev.lethe.store.commit;
 
+import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.store.Head;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.subject.Memories;
+import dev.lethe.store.keyring.Kept;
+import dev.lethe.store.subject.Rows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -18,6 +22,7 @@ import java.util.UUID;
 public final class Sweeper {
   private static final int ROWS_PER_TRANSACTION = 2000;
   private static final int LEAVES_PER_PASS = 500;
+  private static final Duration NOTICE_LIFE = Duration.ofMinutes(10);
 
   /** A queued piece of work. */
   private record Work(UUID id, List<Long> leaves) {
@@ -34,6 +39,8 @@ public final class Sweeper {
   }
 
   private final Database db;
+  private long sampledSize;
+  private long sampledAtNanos = System.nanoTime();
 
   public Sweeper(Database db) {
     this.db = db;
@@ -41,10 +48,28 @@ public final class Sweeper {
 
   /** Does a bounded amount of work, and returns whether there was any. */
   public boolean step() {
+    if (System.nanoTime() - sampledAtNanos > NOTICE_LIFE.toNanos()) {
+      db.run(tx -> Notices.prune(tx, sampledSize));
+      sampledSize = db.get(Head::read).logSize();
+      sampledAtNanos = System.nanoTime();
+    }
     boolean abandoned = db.get(Sweeper::abandoned);
     boolean shredded = db.get(Sweeper::shredded);
     boolean replaced = replaced();
     return abandoned || shredded || replaced;
+  }
+
+  /** Has the sweeper look for replaced versions under these keys, once the batch is published. */
+  public static void queueReplaced(Tx tx, UUID id, long fence, long batch, Set<Long> leaves)
+      throws SQLException {
+    if (!leaves.isEmpty()) {
+      tx.update(
+          "INSERT INTO lethe.replaced (id, fence, batch, leaves) VALUES (?, ?, ?, ?)",
+          id,
+          fence,
+          batch,
+          Column.int8().of(leaves));
+    }
   }
 
   private static boolean abandoned(Tx tx) throws SQLException {
@@ -104,6 +129,8 @@ public final class Sweeper {
       return true;
     }
     tx.update("DELETE FROM lethe.memories WHERE leaf = ANY (?::INT8[])", leaves);
+    tx.update("DELETE FROM lethe.notes WHERE leaf = ANY (?::INT8[])", leaves);
+    Kept.delete(tx, work.leaves().subList(0, cut));
     List<Long> rest = work.leaves().subList(cut, work.leaves().size());
     if (rest.isEmpty()) {
       tx.update("DELETE FROM lethe.shredded WHERE id = ?", work.id());
@@ -115,33 +142,14 @@ public final class Sweeper {
   }
 
   private boolean replaced() {
-    String due = "SELECT id, leaves FROM lethe.replaced m WHERE " + Memories.PUBLISHED + " LIMIT 1";
+    String due = "SELECT id, leaves FROM lethe.replaced m WHERE " + Rows.PUBLISHED + " LIMIT 1";
     Work work = db.get(tx -> Work.first(tx, due)).orElse(null);
     if (work == null) {
       return false;
     }
-    List<Version> old =
-        db.get(
-            tx ->
-                tx.listAll(
-                    """
-            SELECT leaf, fence, batch, serial FROM (
-              SELECT leaf, fence, batch, serial, row_number() OVER (
-                PARTITION BY leaf, digest ORDER BY time_ms DESC, fence DESC, serial DESC) AS age
-              FROM lethe.memories m WHERE leaf = ANY (?::INT8[]) AND %s) AS versions
-            WHERE age > 1"""
-                        .formatted(Memories.PUBLISHED),
-                    Version::read,
-                    work.leaves(),
-                    Column.int8()));
-    for (List<Version> slice : Tx.slices(old, ROWS_PER_TRANSACTION)) {
-      db.run(
-          tx ->
-              tx.updateEach(
-                  "DELETE FROM lethe.memories WHERE leaf = ? AND fence = ? AND batch = ? AND serial = ?",
-                  slice.stream()
-                      .map(v -> new Object[] {v.leaf(), v.fence(), v.batch(), v.serial()})
-                      .toList()));
+    List<MemoryRow> old = db.get(tx -> Rows.replaced(tx, work.leaves()));
+    for (List<MemoryRow> slice : Tx.slices(old, ROWS_PER_TRANSACTION)) {
+      db.run(tx -> Rows.delete(tx, slice));
     }
     db.run(tx -> tx.update("DELETE FROM lethe.replaced WHERE id = ?", work.id()));
     return true;

@@ -53,6 +53,9 @@ public final class Tx {
 
   /** Runs a statement once for each list of arguments, without waiting for each answer. */
   public void updateEach(String sql, List<Object[]> argumentLists) throws SQLException {
+    if (argumentLists.isEmpty()) {
+      return;
+    }
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (Object[] arguments : argumentLists) {
         bind(statement, arguments).addBatch();
@@ -118,6 +121,9 @@ public final class Tx {
 
   /** Cuts a collection into lists of at most {@code size}. */
   public static <T> List<List<T>> slices(Collection<T> items, int size) {
+    if (items.isEmpty()) {
+      return List.of();
+    }
     List<T> all = List.copyOf(items);
     List<List<T>> slices = new ArrayList<>();
     for (int from = 0; from < all.size(); from += size) {

@@ -65,7 +65,7 @@ public final class Destruction {
     }
     long rotation = RootNames.number(root);
     Finals.log(store, index, rotation, root, false);
-    store.db().runExclusive(tx -> logFinal(tx, pepper, index, root));
+    store.db().runExclusive(tx -> logFinal(tx, pepper, index, root, store.backends().storeNames()));
     Anchorer.catchUp(store);
     return new Outcome(index, null);
   }
@@ -79,8 +79,8 @@ public final class Destruction {
     Attempts.begin(tx, deployment);
     long subjects =
         tx.number(
-            "SELECT count(DISTINCT owner) FROM lethe.keyring WHERE owner <> ?",
-            (Object) Ref.NOBODY.bytes());
+            "SELECT count(DISTINCT owner) FROM lethe.keyring WHERE substring(owner, 25, 7) <> ?",
+            (Object) new byte[7]); // As Ref.isPerson tells them from groups and notes.
     // Without the top key, nothing below it opens.
     tx.update("DELETE FROM lethe.keyring WHERE id = ?", Tree.TOP);
     long size = LogTable.append(tx, pepper, new Entry.Destroyed(Entries.now(), subjects));
@@ -91,7 +91,7 @@ public final class Destruction {
   /** Records that the entry at {@code index} destroyed the installation. */
   public static void markDestroyed(Tx tx, long index) throws SQLException {
     Head.setCondition(tx, Head.DESTROYED);
-    tx.update("UPDATE lethe.head SET residue = ? WHERE id = 1", index + 1);
+    Head.setResidue(tx, index + 1);
   }
 
   /** Returns where clear input ends. The job will never read the backlog, so this reads it. */
@@ -123,15 +123,21 @@ public final class Destruction {
     return List.copyOf(clear.values());
   }
 
-  private static void logFinal(Tx tx, Pepper pepper, long index, String root) throws SQLException {
+  private static void logFinal(Tx tx, Pepper pepper, long index, String root, Set<String> stores)
+      throws SQLException {
     if (!OpenErasure.finals(tx, List.of(index)).isEmpty()) {
       return;
     }
     boolean hadClear = tx.first("SELECT 1 FROM lethe.clear_subjects LIMIT 1", row -> 1).isPresent();
     Entry entry =
-        Finals.entry(index, RootNames.number(root), root, hadClear, Sources.notCovered(tx));
-    Ledger ledger = new Ledger(tx, List.of());
+        Finals.entry(
+            index,
+            RootNames.number(root),
+            root,
+            hadClear,
+            Finals.copies(List.of(), stores, Sources.notCovered(tx)));
+    Ledger ledger = new Ledger(tx);
     ledger.apply(LogTable.append(tx, pepper, entry) - 1, entry, null);
-    ledger.flush(tx);
+    ledger.flush();
   }
 }

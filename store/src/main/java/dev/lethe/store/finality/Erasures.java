@@ -4,23 +4,30 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.command.Stage;
+import dev.lethe.core.command.Subject;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
+import dev.lethe.core.entry.Scope;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
+import dev.lethe.store.db.Tx;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.Deferral;
 import dev.lethe.store.subject.OpenErasure;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Answers questions about erasures, as of the checkpoint that was newest when it was made. */
@@ -37,6 +44,7 @@ public final class Erasures {
    *
    * @param index its entry in the log, which also names its certificate
    * @param blockedBy what it waits for, until it is final
+   * @param hasCertificate whether its entry is anchored
    */
   public record Status(
       long index,
@@ -44,7 +52,9 @@ public final class Erasures {
       Instant receivedAt,
       long memories,
       @Nullable Long finalIndex,
-      @Nullable String blockedBy) {
+      @Nullable String blockedBy,
+      Scope scope,
+      boolean hasCertificate) {
 
     /** Returns the deadline of GDPR Article 12(3): one month after the request was received. */
     public Instant due() {
@@ -55,6 +65,9 @@ public final class Erasures {
     public void writeFields(JsonGenerator out) throws IOException {
       out.writeNumberField("erasure", index);
       out.writeStringField("stage", stage.wire());
+      if (scope != Scope.ALL) {
+        out.writeStringField("scope", scope.wire());
+      }
       out.writeStringField("receivedAt", receivedAt.toString());
       out.writeStringField("due", due().toString());
       if (blockedBy != null) {
@@ -71,21 +84,32 @@ public final class Erasures {
     this.rotations = store.db().get(Rotation::open);
   }
 
-  /** Visits the erasures that have no final entry, oldest first. */
+  /** Visits the erasures that have no final entry, oldest first, and then the deferred ones. */
   public void forEachOpen(Consumer<Status> visitor) {
-    for (long position = 0; ; ) {
-      long from = position;
-      List<OpenErasure> page =
-          store.db().get(tx -> OpenErasure.between(tx, from, Long.MAX_VALUE, PAGE));
-      if (page.isEmpty()) {
-        return;
-      }
-      for (OpenErasure open : page) {
-        Instant receivedAt = Instant.ofEpochMilli(open.receivedAtMs());
-        visitor.accept(status(open.entry(), receivedAt, open.memories(), null));
-        position = open.entry() + 1;
-      }
-    }
+    forEachPage(
+        from -> {
+          List<OpenErasure> page =
+              store.db().get(tx -> OpenErasure.between(tx, from, Long.MAX_VALUE, PAGE));
+          Map<Long, String> waits = waits(page);
+          return page.stream()
+              .map(
+                  e ->
+                      status(
+                          e.entry(),
+                          e.scope(),
+                          Instant.ofEpochMilli(e.receivedAtMs()),
+                          e.memories(),
+                          null,
+                          waits))
+              .toList();
+        },
+        visitor);
+    forEachPage(
+        from ->
+            store.db().get(tx -> Deferral.from(tx, from, PAGE)).stream()
+                .map(d -> deferred(d.index(), d.entry(), true))
+                .toList(),
+        visitor);
   }
 
   public Status status(long index) {
@@ -93,14 +117,26 @@ public final class Erasures {
   }
 
   public List<Status> statuses(List<Long> indexes) {
+    // In this order, so that an erasure that becomes final in between is seen as final.
+    Map<Long, String> waits = waits(store.db().get(tx -> OpenErasure.among(tx, indexes)));
     Map<Long, Long> finals = store.db().get(tx -> OpenErasure.finals(tx, indexes));
     List<Status> statuses = new ArrayList<>();
     for (long index : indexes) {
       Entry entry = entry(index);
-      if (entry instanceof Entry.Erased e) {
-        statuses.add(status(index, Instant.parse(e.receivedAt()), e.memories(), finals.get(index)));
+      if (entry instanceof Entry.Erasure e) {
+        statuses.add(
+            status(
+                index,
+                e.scope(),
+                Instant.parse(e.receivedAt()),
+                e.memories(),
+                finals.get(index),
+                waits));
       } else if (entry instanceof Entry.Destroyed d) {
-        statuses.add(status(index, Instant.parse(d.committedAt()), 0, finals.get(index)));
+        statuses.add(
+            status(index, Scope.ALL, Instant.parse(d.committedAt()), 0, finals.get(index), waits));
+      } else if (entry instanceof Entry.Deferred e) {
+        statuses.add(deferred(index, e, store.db().get(tx -> Deferral.isWaiting(tx, index))));
       } else {
         throw new LetheException("log entry " + index + " is not an erasure");
       }
@@ -108,19 +144,84 @@ public final class Erasures {
     return statuses;
   }
 
-  /** Returns the certificate of an erasure that is at least anchored. */
+  /** Returns the certificate of an erasure or a deferral that is anchored. */
   public Certificate certificate(Status status) {
-    if (status.stage() == Stage.SHREDDED) {
+    if (!status.hasCertificate()) {
       throw new LetheException("erasure " + status.index() + " is not anchored yet");
     }
-    byte[] salt =
-        entry(status.index()) instanceof Entry.Erased erased
-            ? store.pepper().openSalt(erased.subject(), erased.sealedSalt())
-            : new byte[0];
+    return certificate(
+        status,
+        entry(status.index()) instanceof Entry.Certified e
+            ? store.pepper().openSalt(e.subject(), e.sealedSalt())
+            : new byte[0]);
+  }
+
+  /** As above, but tied to one of the ids that it covers, which may be an alias. */
+  public Certificate certificate(Status status, Subject subject) {
+    Certificate plain = certificate(status);
+    Pepper.Identity who = store.pepper().identify(subject);
+    return entry(status.index()) instanceof Entry.Certified e && e.aliases().contains(who.ref())
+        ? certificate(status, who.salt())
+        : plain;
+  }
+
+  /** Says whether some erasure waits for another store that has not failed at it yet. */
+  public static boolean awaitsStores(Tx tx) throws SQLException {
+    return tx.first(
+            """
+            SELECT 1 FROM lethe.errands e WHERE NOT EXISTS (
+              SELECT 1 FROM lethe.visits v WHERE v.erasure = e.erasure AND v.trouble <> '') LIMIT 1""",
+            row -> 1)
+        .isPresent();
+  }
+
+  private Certificate certificate(Status status, byte[] salt) {
     Long finalIndex = status.finalIndex();
     return finalIndex == null
         ? Certificate.assemble(log, anchor.note(), salt, status.index())
         : Certificate.assemble(log, anchor.note(), salt, status.index(), finalIndex);
+  }
+
+  private static void forEachPage(LongFunction<List<Status>> pages, Consumer<Status> visitor) {
+    for (List<Status> page = pages.apply(0);
+        !page.isEmpty();
+        page = pages.apply(page.get(page.size() - 1).index() + 1)) {
+      page.forEach(visitor);
+    }
+  }
+
+  /** Says what each of these erasures waits for, once it is anchored. */
+  private Map<Long, String> waits(List<OpenErasure> open) {
+    List<Long> unconfirmed =
+        open.stream().filter(e -> e.ready() == Long.MAX_VALUE).map(OpenErasure::entry).toList();
+    Map<Long, String> waits = new HashMap<>();
+    if (!unconfirmed.isEmpty()) {
+      waits.putAll(
+          store
+              .db()
+              .get(tx -> Confirmations.awaited(tx, unconfirmed, store.backends().storeNames())));
+    }
+    for (OpenErasure erasure : open) {
+      rotations.stream()
+          .filter(rotation -> erasure.ready() < rotation.covers())
+          .findFirst()
+          .ifPresent(rotation -> waits.put(erasure.entry(), rotation.blockedBy()));
+    }
+    return waits;
+  }
+
+  private Status deferred(long index, Entry.Deferred entry, boolean waiting) {
+    String blockedBy =
+        waiting ? "its holds to be released (logged at " + entry.holds() + ")" : null;
+    return new Status(
+        index,
+        Stage.DEFERRED,
+        Instant.parse(entry.receivedAt()),
+        0,
+        null,
+        blockedBy,
+        entry.scope(),
+        index < anchor.checkpoint().size());
   }
 
   /** Returns a committed entry, anchored or not. */
@@ -135,24 +236,26 @@ public final class Erasures {
     return store.db().get(tx -> LogTable.entry(tx, pepper, index));
   }
 
-  private Status status(long index, Instant receivedAt, long memories, @Nullable Long finalIndex) {
+  private Status status(
+      long index,
+      Scope scope,
+      Instant receivedAt,
+      long memories,
+      @Nullable Long finalIndex,
+      Map<Long, String> waits) {
     long anchored = anchor.checkpoint().size();
     if (finalIndex != null && finalIndex < anchored) {
       if (!(entry(finalIndex) instanceof Entry.Final proof && proof.erasure() == index)) {
         throw HaltException.needsRestore(
             "the log does not bear out that erasure " + index + " is final");
       }
-      return new Status(index, Stage.FINAL, receivedAt, memories, finalIndex, null);
+      return new Status(index, Stage.FINAL, receivedAt, memories, finalIndex, null, scope, true);
     }
     String blockedBy =
         finalIndex != null || index >= anchored
             ? "the log to be anchored"
-            : rotations.stream()
-                .filter(rotation -> index < rotation.covers())
-                .findFirst()
-                .map(Rotation::blockedBy)
-                .orElse("the next rotation to start");
+            : waits.getOrDefault(index, "the next rotation to start");
     Stage stage = index < anchored ? Stage.ANCHORED : Stage.SHREDDED;
-    return new Status(index, stage, receivedAt, memories, null, blockedBy);
+    return new Status(index, stage, receivedAt, memories, null, blockedBy, scope, index < anchored);
   }
 }

@@ -25,6 +25,7 @@ public final class Finaliser {
 
   private final Store store;
   private final Rotator rotator;
+  private final Confirmations confirmations;
   private final Set<Long> sealedOnesLogged = new HashSet<>();
   private long movedAtNanos = System.nanoTime();
   private long polledAtNanos = movedAtNanos;
@@ -32,6 +33,7 @@ public final class Finaliser {
   public Finaliser(Store store) {
     this.store = store;
     this.rotator = new Rotator(store);
+    this.confirmations = new Confirmations(store);
   }
 
   /**
@@ -42,6 +44,7 @@ public final class Finaliser {
   public boolean step(long anchored) {
     // First, so that a rotation that keeps failing does not hold up those before it.
     boolean moved = isTimeToPoll() && finishExported();
+    moved |= confirmations.step(anchored);
     moved |= rotator.step(anchored);
     if (moved) {
       movedAtNanos = System.nanoTime();

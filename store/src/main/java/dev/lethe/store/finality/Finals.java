@@ -12,8 +12,12 @@ import dev.lethe.store.Store;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.OpenErasure;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Logs that erasures are final. */
 final class Finals {
@@ -31,6 +35,7 @@ final class Finals {
       Store store, long covers, long rotation, String destroyedRoot, boolean clearServed) {
     Pepper pepper = store.pepper();
     Topics topics = store.policy().topics();
+    Set<String> known = store.backends().storeNames();
     record Page(long next, boolean complete) {}
     boolean complete = true;
     for (long position = 0; position < covers; ) {
@@ -42,18 +47,21 @@ final class Finals {
                   tx -> {
                     Head head = Head.read(tx);
                     // A restore is rewriting the log. A destruction, though, makes erasures final.
-                    if (!head.condition().equals(Head.DESTROYED)) {
+                    boolean destroyed = head.condition().equals(Head.DESTROYED);
+                    if (!destroyed) {
                       head.requireLive();
                     }
                     List<OpenErasure> open =
                         OpenErasure.between(tx, from, covers, ERASURES_PER_TRANSACTION);
-                    Set<Ref> clear =
-                        ClearInput.affected(tx, open.stream().map(OpenErasure::ref).toList());
+                    List<OpenErasure> covered =
+                        open.stream().filter(e -> destroyed || e.ready() < covers).toList();
+                    Set<Ref> marked =
+                        ClearInput.affected(
+                            tx, covered.stream().flatMap(e -> e.refs().stream()).toList());
+                    Predicate<OpenErasure> clear = e -> !Collections.disjoint(e.refs(), marked);
                     List<OpenErasure> ready =
-                        open.stream()
-                            .filter(e -> !clearServed || !clear.contains(e.ref()))
-                            .toList();
-                    Ledger ledger = new Ledger(tx, List.of());
+                        covered.stream().filter(e -> !clearServed || !clear.test(e)).toList();
+                    Ledger ledger = new Ledger(tx);
                     Bundle.Builder entries = new Bundle.Builder();
                     long first = head.logSize();
                     List<Entry.Copy> sources = Sources.notCovered(tx);
@@ -63,17 +71,17 @@ final class Finals {
                               erasure.entry(),
                               rotation,
                               destroyedRoot,
-                              clear.contains(erasure.ref()),
-                              sources);
+                              clear.test(erasure),
+                              copies(erasure.stores(), known, sources));
                       ledger.apply(first + entries.size(), entry, null);
                       entries.add(entry, erasure.result(topics, Stage.FINAL));
                     }
-                    ledger.flush(tx);
+                    ledger.flush();
                     LogTable.append(tx, pepper, entries);
                     boolean last = open.size() < ERASURES_PER_TRANSACTION;
                     return new Page(
                         last ? covers : open.get(open.size() - 1).entry() + 1,
-                        ready.size() == open.size());
+                        ready.size() == covered.size());
                   });
       position = page.next();
       complete &= page.complete();
@@ -89,5 +97,18 @@ final class Finals {
       List<Entry.Copy> stores) {
     String input = hadClearInput ? Entry.Final.INPUT_NOT_SERVED : Entry.Final.INPUT_DESTROYED;
     return new Entry.Final(erasure, Entries.now(), rotation, destroyedRoot, input, stores);
+  }
+
+  /** Adds to what was confirmed each place that Lethe knows of and has not erased in. */
+  static List<Entry.Copy> copies(
+      List<Entry.Copy> confirmed, Collection<String> known, List<Entry.Copy> sources) {
+    List<Entry.Copy> copies = new ArrayList<>(confirmed);
+    for (String name : known) {
+      if (confirmed.stream().noneMatch(copy -> copy.store().equals(name))) {
+        copies.add(new Entry.Copy(name, Entry.Copy.NOT_COVERED, null));
+      }
+    }
+    sources.stream().filter(source -> !copies.contains(source)).forEach(copies::add);
+    return copies;
   }
 }

@@ -40,6 +40,10 @@ public final class ExportReplay {
       ExportPart part = Exports.part(store, manifest, hash);
       dropped.addAll(store.db().getExclusive(tx -> replaceChildren(tx, part)));
     }
+    for (String hash : manifest.kept()) {
+      byte[] piece = Exports.piece(store, manifest, hash);
+      store.db().runExclusive(tx -> Kept.restore(tx, piece));
+    }
     store
         .db()
         .runExclusive(
@@ -87,6 +91,7 @@ public final class ExportReplay {
         "DELETE FROM lethe.memories WHERE leaf = ANY (?::INT8[])",
         dropped,
         Column.int8(KeyRow::id));
+    Kept.delete(tx, dropped.stream().map(KeyRow::id).toList());
     KeyRow.insert(tx, part.children());
     return dropped.stream().map(KeyRow::owner).filter(Objects::nonNull).toList();
   }

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedSet;
 
 /**
  * The keyring export: for each rotation, the keys that it rewrapped. Applied in order to any older
@@ -44,9 +45,15 @@ public final class Exports {
    * @param top the top key, wrapped by {@code root}; in base64, so an audit looks for it that way
    *     too
    * @param parts the SHA-256 of each part, in order
+   * @param kept the same for the pieces with what replaced keys have inherited
    */
   public record Manifest(
-      String format, long rotation, String root, byte[] top, List<String> parts) {
+      String format,
+      long rotation,
+      String root,
+      byte[] top,
+      List<String> parts,
+      List<String> kept) {
     KeyRow topRow() {
       return new KeyRow(Tree.TOP, null, 0, top);
     }
@@ -79,14 +86,22 @@ public final class Exports {
               }
               long rotation = RootNames.number(head.root());
               List<String> parts = new ArrayList<>();
-              for (List<Long> nodes : Tx.slices(Rekeying.nodes(tx, rotation), NODES_PER_PART)) {
-                byte[] part = new ExportPart(nodes, KeyRow.childrenOf(tx, nodes)).encode();
-                parts.add(HexFormat.of().formatHex(Primitives.sha256(part)));
-                objects.put(partName(rotation, parts.get(parts.size() - 1)), part);
+              SortedSet<Long> replaced = Rekeying.nodes(tx, rotation);
+              for (List<Long> nodes : Tx.slices(replaced, NODES_PER_PART)) {
+                parts.add(
+                    put(
+                        objects,
+                        rotation,
+                        new ExportPart(nodes, KeyRow.childrenOf(tx, nodes)).encode()));
               }
+              List<String> kept = new ArrayList<>();
+              Kept.export(
+                  tx,
+                  Rekeying.changedUnder(tx, replaced),
+                  piece -> kept.add(put(objects, rotation, piece)));
               byte[] top = KeyRow.readTop(tx).orElseThrow().wrapped();
               return new Draft(
-                  new Manifest(FORMAT, rotation, head.root(), top, parts), head.residue());
+                  new Manifest(FORMAT, rotation, head.root(), top, parts, kept), head.residue());
             });
   }
 
@@ -105,6 +120,7 @@ public final class Exports {
     if (!manifest.root().equals(root)) {
       throw HaltException.needsRestore("keyring export " + rotation + " is another database's");
     }
+    manifest.kept().forEach(hash -> piece(store, manifest, hash));
     Map<Long, Secret> inner = new HashMap<>();
     inner.put(Tree.TOP, manifest.topRow().unwrap(store.vault(), root));
     try {
@@ -130,12 +146,22 @@ public final class Exports {
   }
 
   static ExportPart part(Store store, Manifest manifest, String hash) {
+    return ExportPart.decode(piece(store, manifest, hash));
+  }
+
+  /** Stores a piece under its hash, and returns that. */
+  private static String put(ObjectStore objects, long rotation, byte[] piece) {
+    String hash = HexFormat.of().formatHex(Primitives.sha256(piece));
+    objects.put(partName(rotation, hash), piece);
+    return hash;
+  }
+
+  static byte[] piece(Store store, Manifest manifest, String hash) {
     String name = partName(manifest.rotation(), hash);
     return store
         .exports()
         .get(name)
         .filter(bytes -> HexFormat.of().formatHex(Primitives.sha256(bytes)).equals(hash))
-        .map(ExportPart::decode)
         .orElseThrow(
             () -> new IntegrityException("keyring export " + name + " is missing or changed"));
   }
@@ -159,7 +185,9 @@ public final class Exports {
     String top = HexFormat.of().formatHex(m.top());
     String text = String.join("\n", m.format(), Long.toString(m.rotation()), m.root(), top);
     return pepper.authenticate(
-        "export", (text + "\n" + String.join("\n", m.parts())).getBytes(UTF_8));
+        "export",
+        String.join("\n", text, String.join(" ", m.parts()), String.join(" ", m.kept()))
+            .getBytes(UTF_8));
   }
 
   private static byte[] json(Signed signed) {

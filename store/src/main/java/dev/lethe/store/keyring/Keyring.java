@@ -73,14 +73,26 @@ public final class Keyring implements AutoCloseable {
   /** Returns the keys of those owners who have one. */
   public static Map<Owner, SubjectKey> fetch(Tx tx, Paths paths, Collection<Owner> owners)
       throws SQLException {
-    List<KeyRow> rows = KeyRow.ownedBy(tx, owners);
-    paths.loadAbove(rows.stream().map(KeyRow::id).toList());
+    return open(tx, paths, KeyRow.ownedBy(tx, owners));
+  }
+
+  static Map<Owner, SubjectKey> open(Tx tx, Paths paths, List<KeyRow> rows) throws SQLException {
+    List<Long> ids = rows.stream().map(KeyRow::id).toList();
+    paths.loadAbove(ids);
+    Map<Long, byte[]> wills = Kept.wills(tx, ids);
     Map<Owner, SubjectKey> keys = new HashMap<>();
     for (KeyRow row : rows) {
       Owner owner = requireNonNull(row.owner());
-      keys.put(owner, new SubjectKey(owner, row.id(), paths.unwrap(row)));
+      keys.put(owner, new SubjectKey(owner, row.id(), paths.unwrap(row), wills.get(row.id())));
     }
     return keys;
+  }
+
+  /**
+   * Returns the keys as a transaction that holds the head sees them. It may never need the vault.
+   */
+  public Leaves leaves(Tx tx) {
+    return new Leaves(tx, () -> new Paths(tx, top.open(tx, Head.read(tx).root())));
   }
 
   /** Returns a key for each owner. A new one is committed before it is returned. */
@@ -209,7 +221,8 @@ public final class Keyring implements AutoCloseable {
     return keys;
   }
 
-  private static Map<Owner, Long> addLeaves(Tx tx, Paths paths, Map<Owner, Secret> keys)
+  /** Gives the keys the next free places, in order. */
+  static Map<Owner, Long> addLeaves(Tx tx, Paths paths, Map<Owner, Secret> keys)
       throws SQLException {
     Head head = Head.read(tx);
     Map<Owner, Long> leaves = new HashMap<>();

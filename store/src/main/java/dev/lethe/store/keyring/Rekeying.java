@@ -7,6 +7,7 @@ import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -43,6 +44,19 @@ public final class Rekeying {
             "SELECT id * 16 FROM lethe.keyring WHERE id < ?",
             row -> row.getLong(1),
             Tree.FIRST_LEAF));
+    // So that the export has what they inherited.
+    Keyring.markDirty(tx, Kept.leaves(tx));
+  }
+
+  /**
+   * Returns the leaves that an export of these inner keys has, and that may have been replaced
+   * since the export before. That includes ones from after the rotation's cut-off.
+   */
+  static Set<Long> changedUnder(Tx tx, Set<Long> nodes) throws SQLException {
+    Set<Long> leaves = new HashSet<>();
+    tx.forEach("SELECT leaves FROM lethe.dirty", row -> leaves.addAll(Tx.longs(row, 1)));
+    leaves.removeIf(leaf -> !nodes.contains(Tree.parent(leaf)));
+    return leaves;
   }
 
   /**

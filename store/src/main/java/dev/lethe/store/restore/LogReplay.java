@@ -24,6 +24,7 @@ import dev.lethe.store.finality.Sources;
 import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.subject.Ledger;
+import dev.lethe.store.subject.Ties;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Makes the database's log, tombstones and visible batches those of the anchored log. */
 final class LogReplay {
@@ -52,6 +54,8 @@ final class LogReplay {
   private final Map<InputPartition, Offsets.Cursor> cursors = new HashMap<>();
   private final List<Lacking> lacking = new ArrayList<>();
   private final List<Entry.Source> sources = new ArrayList<>();
+  private final List<Entry.ErasedPart> partsOfCommit = new ArrayList<>();
+  private final List<Entry.ErasedPart> lackingParts = new ArrayList<>();
   private long commitStart;
   private long lastCommitMs;
   private boolean lacksClearInput;
@@ -87,6 +91,11 @@ final class LogReplay {
     return lacking;
   }
 
+  /** Returns the partial erasures that the database's rows do not show, in order. */
+  List<Entry.ErasedPart> lackingParts() {
+    return lackingParts;
+  }
+
   /** Returns where the job goes on reading. */
   List<Offsets.Cursor> cursors(Layout layout) {
     Map<InputPartition, Long> ends = store.kafka().ends(layout.partitions());
@@ -110,11 +119,16 @@ final class LogReplay {
   private void forget(Tx tx) throws SQLException {
     long reported = Math.min(Progress.REPORTED.read(tx), agreed);
     LogTable.truncate(tx, agreed);
-    for (String table : List.of("subjects", "requests", "final_erasures", "progress")) {
+    for (String table :
+        List.of("subjects", "requests", "bars", "errands", "final_erasures", "progress")) {
       tx.update("DELETE FROM lethe." + table + " WHERE true");
     }
     // The earlier rows stay for their tickets, which the log does not have.
     tx.update("DELETE FROM lethe.open_erasures WHERE entry >= ?", agreed);
+    tx.update("DELETE FROM lethe.deferrals WHERE entry >= ?", agreed);
+    tx.update("DELETE FROM lethe.notes WHERE entry >= ?", agreed);
+    tx.update("DELETE FROM lethe.visits WHERE erasure >= ?", agreed);
+    Ties.forget(tx);
     Progress.REPORTED.raise(tx, reported);
   }
 
@@ -133,16 +147,25 @@ final class LogReplay {
           }
         });
     decisions.forEach(this::observe);
-    List<Ref> subjects =
-        decisions.values().stream().flatMap(e -> Ledger.subjectOf(e).stream()).toList();
+    // The database has the earlier notes, or has rightly swept them.
+    decisions.entrySet().removeIf(e -> e.getKey() < agreed && e.getValue() instanceof Entry.Noted);
+    List<Ref> erased =
+        decisions.values().stream()
+            .flatMap(
+                e -> e instanceof Entry.Erased erasure ? erasure.person().stream() : Stream.empty())
+            .toList();
     Pepper pepper = store.pepper();
     store
         .db()
         .runExclusive(
             tx -> {
-              Ledger ledger = new Ledger(tx, subjects);
-              decisions.forEach((index, entry) -> ledger.apply(index, entry, null));
-              ledger.flush(tx);
+              Ledger ledger = new Ledger(tx);
+              ledger.load(erased);
+              ledger.ties().load(erased, Ties.Kind.values());
+              for (Map.Entry<Long, Entry> decision : decisions.entrySet()) {
+                ledger.apply(decision.getKey(), decision.getValue(), null);
+              }
+              ledger.flush();
               if (Head.read(tx).logSize() < until) {
                 LogTable.append(tx, pepper, missing);
               }
@@ -161,6 +184,8 @@ final class LogReplay {
           (part, at) ->
               new Offsets.Cursor(
                   part, at.topicId(), gap.from().offset() + gap.records(), at.clearUntil()));
+    } else if (entry instanceof Entry.ErasedPart part) {
+      partsOfCommit.add(part);
     } else if (entry instanceof Entry.Signers announced) {
       signers = String.join(" ", announced.keys());
     } else if (entry instanceof Entry.Source source) {
@@ -172,15 +197,18 @@ final class LogReplay {
 
   private void observe(long index, Entry.Committed commit) {
     logged.put(commit.fence(), commit.batch());
-    // A commit that moved no offset is an earlier restore's. Its writes are copies of others.
+    // A commit that moved no offset is an expiry's, which the job does again by itself, or an
+    // earlier restore's, whose writes are copies of others.
     if (!commit.next().isEmpty()) {
       lastCommitMs = Entries.epochMs(commit.at());
       if (index >= accounted && visible.getOrDefault(commit.fence(), 0L) < commit.batch()) {
         lacking.add(new Lacking(commitStart, index, commit.topics()));
+        lackingParts.addAll(partsOfCommit);
         lacksClearInput |= !commit.clear().isEmpty();
       }
     }
     commitStart = index + 1;
+    partsOfCommit.clear();
     Map<InputPartition, Long> clear =
         commit.clear().stream().collect(Collectors.toMap(Place::partition, Place::offset));
     for (Place next : commit.next()) {

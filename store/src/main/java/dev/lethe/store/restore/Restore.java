@@ -96,10 +96,18 @@ public final class Restore {
     LogReplay replay = new LogReplay(store, anchored, agreed);
     replay.run(progress);
     long keysLost = restoreKeyring();
+    PartReplay.run(store, replay.lackingParts());
+    long notesLost =
+        store
+            .db()
+            .get(
+                tx ->
+                    tx.update(
+                        "DELETE FROM lethe.notes n WHERE NOT EXISTS (SELECT 1 FROM lethe.keyring k WHERE k.id = n.leaf)"));
     WriteRecovery writes = new WriteRecovery(store, fence, anchored);
     replay.lacking().forEach(writes::recover);
     Prepared staged = writes.finish();
-    Entry.Restored report = writes.report(keysLost);
+    Entry.Restored report = writes.report(keysLost, notesLost);
 
     Layout layout = store.kafka().layout();
     List<Offsets.Cursor> cursors = replay.cursors(layout);
@@ -116,13 +124,7 @@ public final class Restore {
               }
               tx.update("DELETE FROM lethe.offsets WHERE true");
               Offsets.write(tx, cursors);
-              Publisher.publish(
-                  tx,
-                  pepper,
-                  store.policy().topics(),
-                  layout.topicIds(),
-                  staged,
-                  WriteRecovery.BATCH + 1);
+              Publisher.publish(tx, store, layout.topicIds(), staged, WriteRecovery.BATCH + 1);
               long size = LogTable.append(tx, pepper, entries(writes.lost(), report));
               tx.update(
                   "UPDATE lethe.head SET accounted = ?, residue = ? WHERE id = 1", size, size);
@@ -165,7 +167,7 @@ public final class Restore {
               Map<Ref, Tombstone> tombstones =
                   Tombstone.read(tx, dropped.stream().map(Owner::ref).toList());
               return dropped.stream()
-                  .filter(owner -> !owner.ref().equals(Ref.NOBODY))
+                  .filter(owner -> owner.ref().isPerson())
                   .filter(
                       o -> o.generation() >= Tombstone.lifecycle(tombstones, o.ref()).generation())
                   .count();

@@ -5,6 +5,7 @@ import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Topics;
+import dev.lethe.core.entry.Answers;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.InputPartition;
@@ -13,6 +14,7 @@ import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.store.Store;
 import dev.lethe.store.kafka.Cluster;
 import dev.lethe.store.kafka.Layout;
+import dev.lethe.store.subject.OpenErasure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,19 +55,10 @@ final class UnsentResults {
       ofCommit.add(declined(e.from(), Outcome.REFUSED, e.code()));
     } else if (entry instanceof Entry.Rejected e) {
       ofCommit.add(declined(e.from(), Outcome.REJECTED, e.code()));
-    } else if (entry instanceof Entry.Erased e) {
-      ofCommit.add(erased(e, index, Stage.ANCHORED));
-    } else if (entry instanceof Entry.AlreadyErased e) {
-      ofCommit.add(alreadyErased(e.from(), e.erasure()));
-    } else if (entry instanceof Entry.Reopened e) {
-      ofCommit.add(applied(e.from()));
-    } else if (entry instanceof Entry.Repeated e) {
-      ofCommit.add(
-          read(e.first()) instanceof Entry.Erased
-              ? alreadyErased(e.from(), e.first())
-              : applied(e.from()));
-    } else if (entry instanceof Entry.Final e && read(e.erasure()) instanceof Entry.Erased first) {
-      finals.add(erased(first, e.erasure(), Stage.FINAL));
+    } else if (entry instanceof Entry.Final e && read(e.erasure()) instanceof Entry.Erasure first) {
+      finals.add(OpenErasure.of(e.erasure(), first, null).result(topics, Stage.FINAL));
+    } else {
+      Answers.of(index, entry, topics, null, erasure -> false).ifPresent(ofCommit::add);
     }
   }
 
@@ -119,19 +112,5 @@ final class UnsentResults {
   private Result declined(Place from, Outcome outcome, String code) {
     return new Result(
         from.position(topics), null, outcome, new Reason(code, REASON), null, null, null);
-  }
-
-  private Result erased(Entry.Erased entry, long index, Stage stage) {
-    return new Result(
-        entry.from().position(topics), null, Outcome.ERASED, null, entry.memories(), stage, index);
-  }
-
-  private Result alreadyErased(Place from, long erasure) {
-    return new Result(
-        from.position(topics), null, Outcome.ALREADY_ERASED, null, null, Stage.ANCHORED, erasure);
-  }
-
-  private Result applied(Place from) {
-    return Result.of(from.position(topics), null, Outcome.APPLIED);
   }
 }

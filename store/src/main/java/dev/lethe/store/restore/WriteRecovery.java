@@ -4,29 +4,39 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
+import dev.lethe.core.entry.Scope;
 import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.merkle.TiledLog;
+import dev.lethe.core.subject.Bars;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Decoder;
+import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.Store;
 import dev.lethe.store.commit.Chunk;
+import dev.lethe.store.commit.Notices;
 import dev.lethe.store.commit.Prepared;
 import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.kafka.PartitionReader;
+import dev.lethe.store.subject.BarTable;
 import dev.lethe.store.subject.Tombstone;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +46,13 @@ final class WriteRecovery {
   private static final int ENTRIES_PER_WINDOW = 100_000;
   private static final int WRITES_PER_FETCH = 500;
 
-  private record Wanted(long index, long generation, long sentMs) {}
+  private record Wanted(long index, Entry.Stored entry) {}
 
-  private record Found(Request.Write write, long generation) {}
+  private record Found(Request.Write write, Wanted wanted) {
+    Owner owner() {
+      return new Owner(write.holder(), wanted.entry().generation());
+    }
+  }
 
   private final Store store;
   private final long fence;
@@ -50,6 +64,7 @@ final class WriteRecovery {
   private final List<Found> found = new ArrayList<>();
   private final List<Prepared> staged = new ArrayList<>();
   private final List<long[]> lost = new ArrayList<>();
+  private final Map<Long, Boolean> forgets = new HashMap<>();
   private long lacked;
   private long recovered;
   private long erased;
@@ -75,8 +90,7 @@ final class WriteRecovery {
                 && layout.partitions().contains(part)) {
               window
                   .computeIfAbsent(part, unused -> new TreeMap<>())
-                  .put(
-                      write.from().offset(), new Wanted(index, write.generation(), write.sentMs()));
+                  .put(write.from().offset(), new Wanted(index, write));
             }
           }
         });
@@ -94,7 +108,8 @@ final class WriteRecovery {
         staged.stream().flatMap(part -> part.bundles().stream()).toList(),
         List.of(),
         Map.of(),
-        false);
+        false,
+        Notices.NOTHING_AT_HAND);
   }
 
   /** Returns the log indexes of the writes that did not come back, as inclusive ranges. */
@@ -102,9 +117,9 @@ final class WriteRecovery {
     return lost;
   }
 
-  Entry.Restored report(long keysLost) {
+  Entry.Restored report(long keysLost, long notesLost) {
     return new Entry.Restored(
-        Entries.now(), lacked, recovered, erased, lacked - recovered - erased, keysLost);
+        Entries.now(), lacked, recovered, erased, lacked - recovered - erased, keysLost, notesLost);
   }
 
   private void readWindow() {
@@ -134,14 +149,14 @@ final class WriteRecovery {
   private void consider(
       InputPartition part, @Nullable Wanted wanted, ConsumerRecord<byte[], byte[]> record) {
     // The timestamp guards against a Kafka that was itself restored, and has reused the offset.
-    if (wanted == null || wanted.sentMs() != record.timestamp()) {
+    if (wanted == null || wanted.entry().sentMs() != record.timestamp()) {
       return;
     }
     Place place = new Place(part, record.offset());
     if (decoder.decode(fence, place, record.timestamp(), record.key() != null, record.value())
         instanceof Request.Write write) {
       missing.remove(wanted.index());
-      found.add(new Found(write, wanted.generation()));
+      found.add(new Found(write, wanted));
       if (found.size() >= WRITES_PER_FETCH) {
         stageFound();
       }
@@ -149,34 +164,62 @@ final class WriteRecovery {
   }
 
   private void stageFound() {
-    List<Ref> refs = found.stream().map(f -> f.write().ref()).toList();
+    Set<Ref> refs = new HashSet<>();
+    found.forEach(f -> refs.add(f.write().holder()));
+    found.forEach(
+        f -> refs.addAll(f.write().others().isEmpty() ? List.of() : f.write().subjects()));
     Map<Ref, Tombstone> tombstones = store.db().get(tx -> Tombstone.read(tx, refs));
+    Map<Ref, Bars> bars = store.db().get(tx -> BarTable.read(tx, refs));
     List<Found> alive =
         found.stream()
             .filter(
                 f ->
-                    Tombstone.lifecycle(tombstones, f.write().ref()).generation() == f.generation())
+                    Tombstone.lifecycle(tombstones, f.owner().ref()).generation()
+                        == f.owner().generation())
             .toList();
     erased += found.size() - alive.size();
     found.clear();
     Map<Owner, SubjectKey> keys =
-        store
-            .keyring()
-            .obtain(fence, alive.stream().map(WriteRecovery::owner).collect(Collectors.toSet()));
-    Chunk chunk = new Chunk(store.policy().topics(), fence, BATCH);
+        store.keyring().obtain(fence, alive.stream().map(Found::owner).collect(Collectors.toSet()));
+    Chunk chunk = new Chunk(store.policy(), fence, BATCH);
     for (Found f : alive) {
-      SubjectKey key = requireNonNull(keys.get(owner(f)));
+      SubjectKey key = requireNonNull(keys.get(f.owner()));
       Request.Write write = f.write();
-      boolean mayReplace = write.memoryId() != null;
-      chunk.add(
-          Decision.Stored.encrypt(
-              write, key, key.digest(write.memoryId()), fence, BATCH, recovered++, mayReplace));
+      UUID digest = key.digest(write.memoryId());
+      if (wasErasedLater(f, digest, bars)) {
+        erased++;
+      } else if (mayBeForgotten(f, key, bars)) {
+        missing.add(f.wanted().index());
+      } else {
+        MemoryRow row =
+            key.encrypt(
+                digest, fence, BATCH, recovered++, write.effectiveTimeMs(), write.plaintext());
+        chunk.add(
+            Decision.Stored.of(write, key, row, write.memoryId() != null, Notices.NOTHING_AT_HAND));
+      }
     }
     keys.values().forEach(SubjectKey::close);
     staged.add(chunk.stage(store.db()));
   }
 
-  private static Owner owner(Found found) {
-    return new Owner(found.write().ref(), found.generation());
+  private boolean wasErasedLater(Found found, UUID digest, Map<Ref, Bars> bars) {
+    Request.Write write = found.write();
+    return Stream.concat(Stream.of(write.holder()), write.subjects().stream())
+        .flatMap(ref -> bars.getOrDefault(ref, Bars.NONE).against(write, digest, store.pepper()))
+        .anyMatch(bar -> bar.entry() > found.wanted().index());
+  }
+
+  /** A forgotten id is known only by its digest under a key. With that lost, it may be any. */
+  private boolean mayBeForgotten(Found found, SubjectKey key, Map<Ref, Bars> bars) {
+    return found.write().memoryId() != null
+        && !Arrays.equals(key.pseudonym(), found.wanted().entry().subject())
+        && bars.getOrDefault(key.owner().ref(), Bars.NONE).byTag().values().stream()
+            .filter(bar -> bar.entry() > found.wanted().index())
+            .anyMatch(bar -> forgets.computeIfAbsent(bar.entry(), this::isForget));
+  }
+
+  private boolean isForget(long index) {
+    return Entries.decode(anchored.entry(index)) instanceof Entry.ErasedPart e
+        && e.scope() == Scope.MEMORY;
   }
 }

@@ -2,8 +2,10 @@ package dev.lethe.store.subject;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.core.entry.Answers;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
+import dev.lethe.core.subject.Bars;
 import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
@@ -13,9 +15,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -26,92 +30,206 @@ import org.jspecify.annotations.Nullable;
  * cannot give back, tickets aside.
  */
 public final class Ledger {
-  private final Map<Ref, Tombstone> tombstones;
+  private final Tx tx;
+  private final Ties ties;
+  private final Requests requests;
+  private final Set<Ref> asked = new HashSet<>();
+  private final Map<Ref, Tombstone> tombstones = new HashMap<>();
   private final Map<Ref, Tombstone> changed = new HashMap<>();
-  private final Map<RequestId, Long> answered = new HashMap<>();
+  private final Map<Ref, Bars> bars = new HashMap<>();
+  private final Map<Long, Entry.Noted> notes = new HashMap<>();
   private final List<OpenErasure> opened = new ArrayList<>();
+  private final List<Errand> errands = new ArrayList<>();
+  private final Map<Long, Entry.Confirmed> confirmed = new HashMap<>();
   private final Map<Long, Long> finals = new HashMap<>();
 
-  /** Loads the subjects that the entries will be about. */
-  public Ledger(Tx tx, Collection<Ref> subjects) throws SQLException {
-    tombstones = Tombstone.read(tx, subjects);
+  public Ledger(Tx tx) {
+    this.tx = tx;
+    this.ties = new Ties(tx);
+    this.requests = new Requests(tx);
   }
 
-  /** Returns the subject whose lifecycle an entry changes. */
-  public static Optional<Ref> subjectOf(Entry entry) {
-    if (entry instanceof Entry.Erased erased) {
-      return Optional.of(erased.subject());
-    } else if (entry instanceof Entry.AlreadyErased again) {
-      return Optional.of(again.subject());
-    } else if (entry instanceof Entry.Reopened reopened) {
-      return Optional.of(reopened.subject());
+  /** Reads in one round the tombstones that later calls will ask for. */
+  public void load(Collection<Ref> refs) throws SQLException {
+    tombstones.putAll(Tombstone.read(tx, refs.stream().filter(asked::add).toList()));
+  }
+
+  /** As {@link #load}, for bars. */
+  public void loadBars(Collection<Ref> refs) throws SQLException {
+    List<Ref> missing =
+        refs.stream().filter(ref -> bars.putIfAbsent(ref, Bars.NONE) == null).toList();
+    bars.putAll(BarTable.read(tx, missing));
+  }
+
+  public Ties ties() {
+    return ties;
+  }
+
+  public Requests requests() {
+    return requests;
+  }
+
+  public Lifecycle lifecycle(Ref ref) throws SQLException {
+    if (!asked.contains(ref)) {
+      load(List.of(ref));
     }
-    return Optional.empty();
-  }
-
-  public Lifecycle lifecycle(Ref ref) {
     return Tombstone.lifecycle(tombstones, ref);
   }
 
-  /** Returns the log index of an erased subject's latest erasure. */
-  public long erasure(Ref ref) {
-    return requireNonNull(tombstones.get(ref)).erasure();
+  /** Returns the owner of a subject's or a group's present key. */
+  public Owner owner(Ref ref) throws SQLException {
+    return new Owner(ref, lifecycle(ref).generation());
   }
 
-  /** Returns the entry that answered a request within this transaction. */
-  public @Nullable Long answer(RequestId id) {
-    return answered.get(id);
+  public List<Owner> owners(Collection<Ref> refs) throws SQLException {
+    load(refs);
+    return refs.stream()
+        .map(ref -> new Owner(ref, Tombstone.lifecycle(tombstones, ref).generation()))
+        .toList();
   }
 
-  public void apply(long index, Entry entry, @Nullable UUID ticket) {
+  public Bars bars(Ref ref) throws SQLException {
+    loadBars(List.of(ref));
+    return requireNonNull(bars.get(ref));
+  }
+
+  /** Returns the log index of a subject's latest erasure, even if they were reopened since. */
+  public Optional<Long> erasure(Ref ref) throws SQLException {
+    load(List.of(ref));
+    return Optional.ofNullable(tombstones.get(ref)).map(Tombstone::erasure);
+  }
+
+  public void apply(long index, Entry entry, @Nullable UUID ticket) throws SQLException {
+    if (entry instanceof Entry.Answer answer) {
+      requests.remember(answer.request(), Answers.earlier(entry).orElse(index));
+    }
+    if (entry instanceof Entry.Erasure erasure) {
+      opened.add(OpenErasure.of(index, erasure, ticket));
+    }
     if (entry instanceof Entry.Erased e) {
-      long receivedAtMs = Entries.epochMs(e.receivedAt());
-      Lifecycle after =
-          lifecycle(e.subject())
-              .erasedAt(e.generation(), receivedAtMs, Entries.epochMs(e.sentAt()));
-      set(new Tombstone(e.subject(), after, index));
-      remember(e.subject(), e.request(), index);
-      long shreddedAtMs = Entries.epochMs(e.committedAt());
-      opened.add(
-          new OpenErasure(
-              index, e.subject(), receivedAtMs, shreddedAtMs, e.memories(), e.from(), ticket));
+      erase(index, e);
+    } else if (entry instanceof Entry.ErasedPart e) {
+      BarTable.raise(tx, index, e, e.person());
+      e.person().forEach(bars::remove);
+      e.person().forEach(id -> ties.distrustTally(id, index));
+      e.ids().forEach(memory -> bars.remove(memory.holder()));
+    } else if (entry instanceof Entry.Expired e) {
+      ties.distrustTally(e.subject(), index);
     } else if (entry instanceof Entry.AlreadyErased e) {
       Lifecycle before = lifecycle(e.subject());
-      Lifecycle after =
-          before.erasedAt(
-              before.generation(), Entries.epochMs(e.receivedAt()), Entries.epochMs(e.sentAt()));
-      set(new Tombstone(e.subject(), after, e.erasure()));
-      remember(e.subject(), e.request(), e.erasure());
+      long receivedMs = Entries.epochMs(e.receivedAt());
+      set(
+          e.subject(),
+          before.erasedAt(before.generation(), receivedMs, Entries.epochMs(e.sentAt())),
+          e.erasure());
     } else if (entry instanceof Entry.Reopened e) {
-      Tombstone before = tombstones.get(e.subject());
-      if (before != null) {
-        set(new Tombstone(e.subject(), before.lifecycle().reopened(), before.erasure()));
-      }
-      remember(e.subject(), e.request(), index);
+      reopen(e.subject());
+    } else if (entry instanceof Entry.Deferred e) {
+      new Deferral(index, e, ticket).insert(tx);
+    } else if (entry instanceof Entry.Resumed e) {
+      Deferral.delete(tx, e.deferral());
+    } else if (entry instanceof Entry.Noted e) {
+      notes.put(index, e);
+    } else if (entry instanceof Entry.Confirmed e) {
+      confirmed.put(index, e);
+      retire(e.notes(), 1, e.erasure());
     } else if (entry instanceof Entry.Final e) {
       finals.put(e.erasure(), index);
+    } else {
+      tie(index, entry);
     }
   }
 
-  /** Writes the tombstones, and removes the keys of all that they erase. */
-  public void flush(Tx tx) throws SQLException {
+  /** Writes the tombstones and the rest, and removes the keys of all that is erased. */
+  public void flush() throws SQLException {
     Keyring.shredBelow(
         tx,
         changed.values().stream()
             .map(t -> new Owner(t.ref(), t.lifecycle().generation()))
             .toList());
     Tombstone.write(tx, changed.values());
-    RequestId.write(tx, answered);
+    ties.flush();
+    requests.flush();
+    Note.insert(tx, notes);
     OpenErasure.insert(tx, opened);
+    Errand.insert(tx, errands);
+    Errand.close(tx, confirmed);
     OpenErasure.close(tx, finals);
   }
 
-  private void set(Tombstone tombstone) {
-    tombstones.put(tombstone.ref(), tombstone);
-    changed.put(tombstone.ref(), tombstone);
+  private void erase(long index, Entry.Erased e) throws SQLException {
+    long receivedMs = Entries.epochMs(e.receivedAt());
+    long sentMs = Entries.epochMs(e.sentAt());
+    List<Ref> ids = e.person();
+    load(ids);
+    for (Ref id : ids) {
+      Lifecycle before = lifecycle(id);
+      set(id, before.erasedAt(before.nextGeneration(e.generation()), receivedMs, sentMs), index);
+      for (Ties.Kind kind : List.of(Ties.Kind.ALIAS, Ties.Kind.RESTRICTION)) {
+        ties.of(id, kind).keySet().forEach(other -> ties.remove(id, kind, other));
+      }
+    }
+    Set<Ref> groups = ties.of(ids, Ties.Kind.GROUP);
+    ties.load(groups, Ties.Kind.MEMBER);
+    for (Ref group : groups) {
+      for (Ref member : ties.of(group, Ties.Kind.MEMBER).keySet()) {
+        ties.remove(group, Ties.Kind.MEMBER, member);
+        ties.remove(member, Ties.Kind.GROUP, group);
+      }
+    }
+    retire(groups, e.generation(), index);
+    if (!e.notes().isEmpty()) {
+      errands.add(new Errand(index, e.notes()));
+    }
   }
 
-  private void remember(Ref ref, byte @Nullable [] digest, long index) {
-    RequestId.of(ref, digest).ifPresent(id -> answered.put(id, index));
+  /**
+   * Destroys the keys of groups or of notes. Their tombstones keep a restore from reviving them.
+   */
+  private void retire(Collection<Ref> refs, long floor, long erasure) throws SQLException {
+    load(refs);
+    for (Ref ref : refs) {
+      long next = lifecycle(ref).nextGeneration(floor);
+      set(ref, new Lifecycle(next, false, Long.MIN_VALUE, Long.MIN_VALUE), erasure);
+    }
+  }
+
+  private void reopen(Ref ref) throws SQLException {
+    Optional<Long> erasure = erasure(ref);
+    if (erasure.isPresent()) {
+      set(ref, lifecycle(ref).reopened(), erasure.get());
+    }
+    BarTable.reopen(tx, ref);
+    bars.remove(ref);
+  }
+
+  private void tie(long index, Entry entry) throws SQLException {
+    if (entry instanceof Entry.Held e) {
+      ties.add(e.subject(), Ties.Kind.HOLD, e.hold(), index);
+    } else if (entry instanceof Entry.Released e) {
+      e.held().forEach(id -> ties.remove(id, Ties.Kind.HOLD, e.hold()));
+    } else if (entry instanceof Entry.Restricted e) {
+      ties.add(e.subject(), Ties.Kind.RESTRICTION, Ref.NOBODY, index);
+    } else if (entry instanceof Entry.Unrestricted e) {
+      e.restricted().forEach(id -> ties.remove(id, Ties.Kind.RESTRICTION, Ref.NOBODY));
+    } else if (entry instanceof Entry.Linked e && !lifecycle(e.subject()).erased()) {
+      ties.add(e.subject(), Ties.Kind.ALIAS, e.alias(), index);
+      ties.add(e.alias(), Ties.Kind.ALIAS, e.subject(), index);
+    } else if (entry instanceof Entry.Unlinked e) {
+      ties.remove(e.subject(), Ties.Kind.ALIAS, e.alias());
+      ties.remove(e.alias(), Ties.Kind.ALIAS, e.subject());
+    } else if (entry instanceof Entry.Shared e) {
+      Ref group = Ref.group(e.members());
+      for (Ref member : e.members()) {
+        ties.add(group, Ties.Kind.MEMBER, member, index);
+        ties.add(member, Ties.Kind.GROUP, group, index);
+      }
+    }
+  }
+
+  private void set(Ref ref, Lifecycle lifecycle, long erasure) {
+    Tombstone tombstone = new Tombstone(ref, lifecycle, erasure);
+    tombstones.put(ref, tombstone);
+    changed.put(ref, tombstone);
   }
 }

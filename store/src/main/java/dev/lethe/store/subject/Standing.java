@@ -3,41 +3,76 @@ package dev.lethe.store.subject;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Subject;
-import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
+import dev.lethe.store.db.Tx;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the database holds about a subject now.
+ * What the database holds about a person now.
  *
+ * @param memories under all of their ids, the shared ones included
  * @param erasure the log index of their latest erasure, even if they were reopened since
+ * @param shared how many of the memories are about other people too
+ * @param aliases how many other ids are linked to this one
+ * @param holds the log indexes of the holds that would defer their erasure
+ * @param deferral the log index of their oldest erasure that waits for those
  */
-public record Standing(boolean erased, long memories, @Nullable Long erasure) {
+public record Standing(
+    boolean erased,
+    long memories,
+    @Nullable Long erasure,
+    boolean restricted,
+    long shared,
+    int aliases,
+    List<Long> holds,
+    @Nullable Long deferral) {
+
   public static Standing of(Store store, Subject subject) {
     Installation.checkCurrent(store);
     Ref ref = store.pepper().identify(subject).ref();
-    return store
-        .db()
-        .get(
-            tx -> {
-              Tombstone tombstone = Tombstone.read(tx, List.of(ref)).get(ref);
-              Lifecycle lifecycle = tombstone == null ? Lifecycle.NEW : tombstone.lifecycle();
-              return new Standing(
-                  lifecycle.erased(),
-                  Memories.count(tx, new Owner(ref, lifecycle.generation())),
-                  tombstone == null ? null : tombstone.erasure());
-            });
+    return store.db().get(tx -> of(tx, ref));
+  }
+
+  public static Standing of(Tx tx, Ref ref) throws SQLException {
+    Ledger ledger = new Ledger(tx);
+    Person person = Person.of(ledger.ties(), ref);
+    long shared = count(tx, ledger.owners(person.groups()));
+    return new Standing(
+        ledger.lifecycle(ref).erased(),
+        count(tx, ledger.owners(person.ids())) + shared,
+        ledger.erasure(ref).orElse(null),
+        person.isRestricted(List.of()),
+        shared,
+        person.aliases().size(),
+        List.copyOf(person.holds(person.groups())),
+        Deferral.of(tx, person.ids()).stream().map(Deferral::index).findFirst().orElse(null));
+  }
+
+  /** Returns the log index of the erasure to report on: one that waits, or else the latest. */
+  public @Nullable Long current() {
+    return deferral != null ? deferral : erasure;
   }
 
   /** Writes what the command line and the HTTP API report, into an open object. */
   public void writeFields(JsonGenerator out) throws IOException {
     out.writeStringField("state", state());
     out.writeNumberField("memories", memories);
+    if (shared > 0) {
+      out.writeNumberField("shared", shared);
+    }
+    if (aliases > 0) {
+      out.writeNumberField("aliases", aliases);
+    }
+    if (!holds.isEmpty()) {
+      out.writeFieldName("holds");
+      out.writeArray(holds.stream().mapToLong(Long::longValue).toArray(), 0, holds.size());
+    }
   }
 
   /** As {@link #writeFields}, for the preview of an erasure. */
@@ -49,11 +84,24 @@ public record Standing(boolean erased, long memories, @Nullable Long erasure) {
     }
   }
 
-  /** Returns {@code erased}, {@code active} or {@code unknown}. */
+  /** Returns {@code erased}, {@code restricted}, {@code active} or {@code unknown}. */
   public String state() {
     if (erased) {
       return "erased";
     }
-    return memories > 0 || erasure != null ? "active" : "unknown";
+    if (restricted) {
+      return "restricted";
+    }
+    return memories > 0 || erasure != null || aliases > 0 || !holds.isEmpty()
+        ? "active"
+        : "unknown";
+  }
+
+  private static long count(Tx tx, List<Owner> owners) throws SQLException {
+    long memories = 0;
+    for (Owner owner : owners) {
+      memories += Rows.count(tx, owner);
+    }
+    return memories;
   }
 }

@@ -80,7 +80,84 @@ CREATE TABLE lethe.memories (
   PRIMARY KEY (leaf, fence, batch, serial, digest) -- digest, so that counting needs only the index
 );
 
--- Subjects who were ever erased: the tombstones.
+-- What a key that replaced another has inherited, sealed under it.
+CREATE TABLE lethe.kept (
+  leaf   INT8  NOT NULL,
+  part   INT4  NOT NULL,
+  sealed BYTEA NOT NULL,
+  PRIMARY KEY (leaf, part)
+);
+
+-- Ids and locations that other stores are erased by, sealed under the key in that leaf.
+CREATE TABLE lethe.notes (
+  leaf      INT8  NOT NULL,
+  entry     INT8  NOT NULL,
+  pseudonym BYTEA NOT NULL,
+  sealed    BYTEA NOT NULL,
+  PRIMARY KEY (leaf, entry)
+);
+
+-- When to look for expired memories. Each writer adds a row of its own, so that none conflict.
+CREATE TABLE lethe.expiries (
+  due_ms INT8  NOT NULL,
+  ref    BYTEA NOT NULL,
+  id     UUID  NOT NULL,
+  PRIMARY KEY (due_ms, ref, id)
+);
+
+-- Aliases, groups that share memories, holds and restrictions.
+CREATE TABLE lethe.ties (
+  ref   BYTEA NOT NULL,
+  kind  TEXT  NOT NULL,
+  other BYTEA NOT NULL,
+  entry INT8  NOT NULL,
+  PRIMARY KEY (ref, kind, other)
+);
+
+-- Purposes and memory ids that were erased on their own, as keyed digests.
+CREATE TABLE lethe.bars (
+  ref         BYTEA NOT NULL,
+  tag         UUID  NOT NULL,
+  closed      BOOL  NOT NULL, -- whether new writes are refused too, and not only late ones
+  received_ms INT8  NOT NULL,
+  sent_ms     INT8  NOT NULL,
+  entry       INT8  NOT NULL,
+  PRIMARY KEY (ref, tag)
+);
+
+-- Erasures that wait for a hold.
+CREATE TABLE lethe.deferrals (
+  entry   INT8  PRIMARY KEY,
+  ref     BYTEA NOT NULL,
+  request BYTEA NOT NULL, -- its log entry
+  ticket  TEXT  NOT NULL
+);
+CREATE INDEX deferrals_ref ON lethe.deferrals (ref);
+
+-- Subjects whom a recent commit changed on someone else's command, and the key that they had.
+CREATE TABLE lethe.notices (
+  entry INT8  NOT NULL,
+  ref   BYTEA NOT NULL,
+  leaf  INT8  NOT NULL,
+  PRIMARY KEY (entry, ref)
+);
+
+-- Erasures that other stores have yet to confirm, and how far each store has come.
+CREATE TABLE lethe.errands (
+  erasure INT8  PRIMARY KEY,
+  notes   BYTEA NOT NULL
+);
+
+CREATE TABLE lethe.visits (
+  erasure INT8 NOT NULL,
+  store   TEXT NOT NULL,
+  found   INT8 NOT NULL,
+  state   TEXT NOT NULL,
+  trouble TEXT NOT NULL,
+  PRIMARY KEY (erasure, store)
+);
+
+-- The tombstones: subjects who were ever erased, and the groups and notes that went with them.
 CREATE TABLE lethe.subjects (
   ref         BYTEA PRIMARY KEY,
   generation  INT8  NOT NULL,
@@ -92,20 +169,21 @@ CREATE TABLE lethe.subjects (
 
 -- Command ids that were seen, as keyed digests.
 CREATE TABLE lethe.requests (
-  ref    BYTEA NOT NULL,
-  digest BYTEA NOT NULL,
-  entry  INT8  NOT NULL,
-  PRIMARY KEY (ref, digest)
+  digest UUID PRIMARY KEY,
+  entry  INT8 NOT NULL
 );
 
 CREATE TABLE lethe.open_erasures (
-  entry       INT8  PRIMARY KEY,
-  ref         BYTEA NOT NULL,
-  received_ms INT8  NOT NULL,
-  shredded_ms INT8  NOT NULL,
-  memories    INT8  NOT NULL,
-  place       TEXT  NOT NULL,
-  ticket      TEXT  NOT NULL
+  entry        INT8  PRIMARY KEY,
+  refs         BYTEA NOT NULL, -- the subject's and their aliases', end to end
+  scope        TEXT  NOT NULL,
+  received_ms  INT8  NOT NULL,
+  shredded_ms  INT8  NOT NULL,
+  memories     INT8  NOT NULL,
+  place        TEXT  NOT NULL,
+  ticket       TEXT  NOT NULL,
+  ready        INT8  NOT NULL, -- the log index that a rotation has to cover
+  confirmation BYTEA           -- the log entry in which the other stores confirmed
 );
 
 CREATE TABLE lethe.final_erasures (

@@ -14,7 +14,7 @@ class LostCommitTest {
     try (Site site = new Site()) {
       Steps job = site.start();
       Store store = job.store();
-      Prepared empty = new Chunk(site.topics, job.fence(), 0).stage(store.db());
+      Prepared empty = new Chunk(site.policy(), job.fence(), 0).stage(store.db());
       Publisher.publish(store, empty, 0, 1);
       Publisher.publish(store, empty, 1, 2);
       site.update("UPDATE lethe.attempts SET published = 1");

@@ -8,6 +8,7 @@ import dev.lethe.core.input.Place;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Decoder;
 import dev.lethe.core.subject.Lifecycle;
+import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
@@ -18,6 +19,7 @@ import dev.lethe.store.Pause;
 import dev.lethe.store.Store;
 import dev.lethe.store.commit.Attempts;
 import dev.lethe.store.commit.Chunk;
+import dev.lethe.store.commit.Notices;
 import dev.lethe.store.commit.Offsets;
 import dev.lethe.store.commit.Publisher;
 import dev.lethe.store.commit.Sweeper;
@@ -29,11 +31,13 @@ import dev.lethe.store.kafka.PartitionReader;
 import dev.lethe.store.log.Anchorer;
 import dev.lethe.store.log.Integrator;
 import dev.lethe.store.log.ResultRelay;
-import dev.lethe.store.subject.Tombstone;
+import dev.lethe.store.subject.Errand;
+import dev.lethe.store.subject.Expiries;
+import dev.lethe.store.subject.Ledger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -86,19 +90,10 @@ public final class Steps {
     if (requests.isEmpty()) {
       return this;
     }
-    Map<Ref, Lifecycle> lifecycles = new HashMap<>();
-    List<Ref> refs = requests.stream().map(Request::ref).toList();
-    Map<Ref, Tombstone> tombstones = store.db().get(tx -> Tombstone.read(tx, refs));
-    Chunk chunk = new Chunk(store.policy().topics(), fence, batch);
+    Set<Ref> unsettled = new HashSet<>();
+    Chunk chunk = new Chunk(store.policy(), fence, batch);
     for (Request request : requests) {
-      Decision decision =
-          decide(
-              request,
-              lifecycles.getOrDefault(
-                  request.ref(), Tombstone.lifecycle(tombstones, request.ref())));
-      if (decision instanceof Decision.Changed changed) {
-        lifecycles.put(request.ref(), changed.after());
-      }
+      Decision decision = decide(request, unsettled);
       chunk.add(decision);
       if (request.origin().clear()) {
         chunk.markClear(decision.ref());
@@ -144,6 +139,7 @@ public final class Steps {
                 .get(
                     tx ->
                         Rotation.open(tx).isEmpty()
+                            && Errand.between(tx, 0, Long.MAX_VALUE, 1).isEmpty()
                             && Head.read(tx).residue()
                                 <= Rotation.latest(tx).map(Rotation::covers).orElse(0L)));
     relay.step(anchor());
@@ -152,29 +148,35 @@ public final class Steps {
     }
   }
 
-  private Decision decide(Request request, Lifecycle lifecycle) {
+  private Decision decide(Request request, Set<Ref> unsettled) {
     if (request instanceof Request.Rejected rejected) {
       return new Decision.Rejected(rejected.origin(), rejected.about(), rejected.reason());
     }
-    if (request instanceof Request.Change change) {
-      return new Decision.Changed(change, lifecycle.after(change), 0);
+    Ref ref = request.ref();
+    if (!(request instanceof Request.Write write)
+        || !write.others().isEmpty()
+        || unsettled.contains(ref)) {
+      unsettled.add(ref);
+      return new Decision.Referred(request, null);
     }
-    Request.Write write = (Request.Write) request;
+    Lifecycle lifecycle = store.db().get(tx -> new Ledger(tx).lifecycle(ref));
     Optional<Reason> refusal = lifecycle.refusal(write);
-    if (refusal.isPresent()) {
-      return new Decision.Refused(write.origin(), write.ref(), refusal.get());
+    if (refusal.isEmpty()) {
+      Owner owner = new Owner(ref, lifecycle.generation());
+      try (SubjectKey key = store.keyring().obtain(fence, Set.of(owner)).get(owner)) {
+        UUID digest = key.digest(write.memoryId());
+        refusal =
+            store.db().get(tx -> new Ledger(tx).bars(ref)).refusal(write, digest, store.pepper());
+        if (refusal.isEmpty()) {
+          MemoryRow row =
+              key.encrypt(
+                  digest, fence, batch, serial++, write.effectiveTimeMs(), write.plaintext());
+          return Decision.Stored.of(
+              write, key, row, write.memoryId() != null, Notices.NOTHING_AT_HAND);
+        }
+      }
     }
-    Owner owner = new Owner(write.ref(), lifecycle.generation());
-    try (SubjectKey key = store.keyring().obtain(fence, Set.of(owner)).get(owner)) {
-      return Decision.Stored.encrypt(
-          write,
-          key,
-          key.digest(write.memoryId()),
-          fence,
-          batch,
-          serial++,
-          write.memoryId() != null);
-    }
+    return new Decision.Refused(write.origin(), ref, refusal.get());
   }
 
   private List<Request> unread() {
@@ -198,6 +200,10 @@ public final class Steps {
                                 r.key() != null,
                                 r.value()))));
       }
+    }
+    for (Expiries.Due due :
+        store.db().get(tx -> Expiries.until(tx, System.currentTimeMillis(), 100))) {
+      requests.add(new Request.Expire(fence, due.ref(), due.atMs()));
     }
     requests.sort(Comparator.comparingLong(request -> request.origin().sentAtMs()));
     return requests;

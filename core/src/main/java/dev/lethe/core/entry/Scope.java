@@ -1,0 +1,25 @@
+package dev.lethe.core.entry;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.lethe.core.command.Outcome;
+import java.util.Locale;
+
+/** How much an erasure covers. */
+public enum Scope {
+  /** The whole person. */
+  ALL,
+  /** Their memories with certain purposes. */
+  PURPOSES,
+  /** One memory. */
+  MEMORY;
+
+  @JsonValue
+  public String wire() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns the outcome that reports such an erasure as done. */
+  public Outcome outcome() {
+    return this == MEMORY ? Outcome.APPLIED : Outcome.ERASED;
+  }
+}

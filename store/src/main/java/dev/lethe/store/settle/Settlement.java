@@ -1,0 +1,170 @@
+package dev.lethe.store.settle;
+
+import dev.lethe.core.command.Reason;
+import dev.lethe.core.entry.Bundle;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.subject.Bars;
+import dev.lethe.core.subject.Decision;
+import dev.lethe.core.subject.Lifecycle;
+import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.Request;
+import dev.lethe.core.subject.SubjectKey;
+import dev.lethe.store.Store;
+import dev.lethe.store.db.Tx;
+import dev.lethe.store.finality.ClearInput;
+import dev.lethe.store.subject.Ledger;
+import dev.lethe.store.subject.Ties;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/** Decides the requests that the operators left to one commit. */
+public final class Settlement {
+  /**
+   * What the transaction must go on to log.
+   *
+   * @param urgent whether a sender waits for these entries to be anchored
+   * @param residue whether they call for a rotation
+   */
+  public record Settled(Bundle.Builder entries, boolean urgent, boolean residue) {}
+
+  private final Docket docket;
+  private final Erasing erasing;
+  private final Orders orders;
+
+  private Settlement(Docket docket, boolean otherStores) {
+    this.docket = docket;
+    this.erasing = new Erasing(docket, otherStores);
+    this.orders = new Orders(docket, erasing);
+  }
+
+  /**
+   * Decides them, within the transaction that has just published the operators' own writes.
+   *
+   * @param batch the last of the batches that it publishes
+   * @param firstIndex where in the log the entries will start
+   */
+  public static Settled run(
+      Tx tx, Store store, long fence, long batch, long firstIndex, List<Decision.Referred> referred)
+      throws SQLException {
+    if (referred.isEmpty()) {
+      return new Settled(new Bundle.Builder(), false, false);
+    }
+    try (Docket docket = new Docket(tx, store, fence, batch, firstIndex)) {
+      Settlement settlement = new Settlement(docket, !store.backends().storeNames().isEmpty());
+      settlement.prepare(referred.stream().map(Decision.Referred::request).toList());
+      for (Decision.Referred next : inOrderSent(referred)) {
+        settlement.decide(next);
+      }
+      return docket.finish();
+    }
+  }
+
+  /**
+   * Interleaves the subjects' requests by the time they were sent, and keeps each subject's own
+   * order. Within a millisecond, what protects data comes first and what lifts a hold comes last.
+   */
+  private static List<Decision.Referred> inOrderSent(List<Decision.Referred> referred) {
+    record Ranked(long rank, Decision.Referred decision) {}
+    Map<Ref, Long> reached = new HashMap<>();
+    List<Ranked> ranked = new ArrayList<>();
+    for (Decision.Referred next : referred) {
+      int tie =
+          switch (next.request() instanceof Request.Other other ? other.command().type() : "") {
+            case "hold", "link" -> 0;
+            case "release", "unlink" -> 2;
+            default -> 1;
+          };
+      long sentMs = Math.min(next.origin().sentAtMs(), Long.MAX_VALUE / 4);
+      ranked.add(new Ranked(reached.merge(next.ref(), 3 * sentMs + tie, Long::max), next));
+    }
+    ranked.sort(Comparator.comparingLong(Ranked::rank));
+    return ranked.stream().map(Ranked::decision).toList();
+  }
+
+  /** Reads in a few rounds what most requests will ask for. Whatever is left is read on demand. */
+  private void prepare(List<Request> requests) throws SQLException {
+    Set<Ref> commanded = new HashSet<>();
+    Set<Ref> holders = new HashSet<>();
+    Set<Ref> written = new HashSet<>();
+    Set<Ref> clear = new HashSet<>();
+    List<byte[]> digests = new ArrayList<>();
+    for (Request request : requests) {
+      List<Ref> named = List.of(request.ref());
+      byte[] digest = null;
+      if (request instanceof Request.Write write) {
+        named = write.subjects();
+        holders.add(write.holder());
+      } else if (request instanceof Request.Erase erase) {
+        digest = erase.digest();
+      } else if (request instanceof Request.Other other) {
+        named =
+            other.command().subjects().stream().map(s -> docket.pepper.identify(s).ref()).toList();
+        digest = orders.digest(other.command());
+      }
+      (request instanceof Request.Write ? written : commanded).addAll(named);
+      Optional.ofNullable(digest).ifPresent(digests::add);
+      if (request.origin().clear()) {
+        clear.addAll(named);
+      }
+    }
+    written.addAll(holders);
+    Ledger ledger = docket.ledger;
+    ledger.load(commanded);
+    ledger.ties().load(commanded, Ties.Kind.values());
+    ledger.requests().load(digests);
+    docket.notesOn(commanded);
+    ledger.load(written);
+    ledger.loadBars(written);
+    ledger.ties().load(holders, Ties.Kind.MEMBER);
+    docket.leaves.find(ledger.owners(holders));
+    ClearInput.mark(docket.tx, clear);
+  }
+
+  private void decide(Decision.Referred referred) throws SQLException {
+    Request request = referred.request();
+    if (request instanceof Request.Write write) {
+      write(write);
+    } else if (request instanceof Request.Erase erase) {
+      erasing.whole(erase, referred.tally(), erase.ref());
+    } else if (request instanceof Request.Expire expire) {
+      erasing.expire(expire);
+    } else {
+      orders.decide((Request.Other) request);
+    }
+  }
+
+  /** Decides a shared write, or one whose subject has a command on its way. */
+  private void write(Request.Write write) throws SQLException {
+    Ledger ledger = docket.ledger;
+    Optional<Reason> refusal = Optional.empty();
+    for (Ref subject : write.subjects()) {
+      Lifecycle lifecycle = ledger.lifecycle(subject);
+      Bars bars = ledger.bars(subject);
+      refusal =
+          refusal
+              .or(() -> lifecycle.refusal(write))
+              .or(() -> bars.refusal(write, null, docket.pepper));
+    }
+    if (refusal.isEmpty()) {
+      Ref holder = write.holder();
+      SubjectKey key = docket.leaves.obtain(ledger.owner(holder));
+      UUID digest = key.digest(write.memoryId());
+      if (!holder.isPerson() && ledger.ties().of(holder, Ties.Kind.MEMBER).isEmpty()) {
+        docket.log(new Entry.Shared(write.subjects()), null);
+      }
+      refusal = ledger.bars(holder).refusal(write, digest, docket.pepper);
+      if (refusal.isEmpty()) {
+        docket.store(write, key, digest);
+      }
+    }
+    refusal.ifPresent(reason -> docket.refuse(write, reason));
+  }
+}

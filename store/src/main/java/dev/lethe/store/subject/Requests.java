@@ -1,0 +1,71 @@
+package dev.lethe.store.subject;
+
+import dev.lethe.core.crypto.Primitives;
+import dev.lethe.store.db.Column;
+import dev.lethe.store.db.Tx;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The command ids that were seen, as keyed digests, each with the entry that answered it. */
+public final class Requests {
+  private static final long UNSEEN = -1;
+
+  private final Tx tx;
+  private final Map<UUID, Long> known = new HashMap<>();
+  private final Map<UUID, Long> answered = new HashMap<>();
+
+  Requests(Tx tx) {
+    this.tx = tx;
+  }
+
+  /** Reads in one round what later calls will ask for. */
+  public void load(Collection<byte[]> digests) throws SQLException {
+    List<UUID> missing =
+        digests.stream()
+            .map(Primitives::uuid)
+            .filter(id -> known.putIfAbsent(id, UNSEEN) == null)
+            .toList();
+    tx.listAll(
+            "SELECT digest, entry FROM lethe.requests WHERE digest = ANY (?::UUID[])",
+            row -> Map.entry(row.getObject(1, UUID.class), row.getLong(2)),
+            missing,
+            Column.text(id -> id))
+        .forEach(pair -> known.put(pair.getKey(), pair.getValue()));
+  }
+
+  /** Returns the log index of the entry that answered this id, if one has. */
+  public Optional<Long> answer(byte @Nullable [] digest) throws SQLException {
+    if (digest == null) {
+      return Optional.empty();
+    }
+    UUID id = Primitives.uuid(digest);
+    if (!known.containsKey(id)) {
+      load(List.of(digest));
+    }
+    return Optional.ofNullable(known.get(id)).filter(index -> index != UNSEEN);
+  }
+
+  void remember(byte @Nullable [] digest, long index) {
+    if (digest != null) {
+      known.put(Primitives.uuid(digest), index);
+      answered.put(Primitives.uuid(digest), index);
+    }
+  }
+
+  void flush() throws SQLException {
+    // An erasure takes the place of its deferral.
+    tx.updateAll(
+        """
+        INSERT INTO lethe.requests (digest, entry) SELECT * FROM unnest(?::UUID[], ?::INT8[])
+        ON CONFLICT (digest) DO UPDATE SET entry = excluded.entry""",
+        answered.entrySet(),
+        Column.text(Map.Entry::getKey),
+        Column.int8(Map.Entry::getValue));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.lethe.store.subject;
+
+import dev.lethe.core.subject.MemoryRow;
+import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.Ref;
+import dev.lethe.store.db.Column;
+import dev.lethe.store.db.Tx;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** The SQL on the encrypted rows under a key. */
+public final class Rows {
+  /** The condition that a row {@code m} of the memories is visible. */
+  public static final String PUBLISHED =
+      "m.batch < (SELECT a.published FROM lethe.attempts a WHERE a.fence = m.fence)";
+
+  private Rows() {}
+
+  /** A subject's writes from one batch on. */
+  public record Since(Owner owner, long fence, long batch) {}
+
+  /** Counts an owner's memories without opening them. */
+  public static long count(Tx tx, Owner owner) throws SQLException {
+    return tx.number(
+        """
+        SELECT count(DISTINCT m.digest) FROM lethe.memories m
+        WHERE m.leaf = (SELECT id FROM lethe.keyring WHERE owner = ? AND generation = ?) AND %s"""
+            .formatted(PUBLISHED),
+        owner.ref().bytes(),
+        owner.generation());
+  }
+
+  /** Says whether a memory is there. */
+  public static boolean has(Tx tx, long leaf, UUID digest) throws SQLException {
+    String sql = "SELECT 1 FROM lethe.memories m WHERE m.leaf = ? AND m.digest = ? AND %s LIMIT 1";
+    return tx.first(sql.formatted(PUBLISHED), row -> 1, leaf, digest).isPresent();
+  }
+
+  /** Visits the digests of published writes. */
+  public static void digests(Tx tx, Collection<Since> gaps, BiConsumer<Ref, UUID> visitor)
+      throws SQLException {
+    // OFFSET 0 keeps each subquery a lookup for one subject, whatever the statistics say.
+    tx.forEach(
+        """
+        SELECT s.ref, m.digest
+        FROM unnest(?::BYTEA[], ?::INT8[], ?::INT8[], ?::INT8[]) AS s (ref, generation, fence, batch)
+        CROSS JOIN LATERAL (
+          SELECT id FROM lethe.keyring WHERE owner = s.ref AND generation = s.generation OFFSET 0) AS k
+        CROSS JOIN LATERAL (
+          SELECT m.digest FROM lethe.memories m
+          WHERE m.leaf = k.id AND (m.fence, m.batch) >= (s.fence, s.batch) AND %s OFFSET 0) AS m"""
+            .formatted(PUBLISHED),
+        row -> visitor.accept(Ref.of(row.getBytes(1)), row.getObject(2, UUID.class)),
+        Column.<Since>bytes(k -> k.owner.ref().bytes()).of(gaps),
+        Column.<Since>int8(k -> k.owner.generation()).of(gaps),
+        Column.int8(Since::fence).of(gaps),
+        Column.int8(Since::batch).of(gaps));
+  }
+
+  /** Visits every published version from one batch on. */
+  static void forEach(Tx tx, long leaf, long fence, long batch, Consumer<MemoryRow> visitor)
+      throws SQLException {
+    tx.forEach(
+        """
+        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext FROM lethe.memories m
+        WHERE m.leaf = ? AND (m.fence, m.batch) >= (?, ?) AND %s"""
+            .formatted(PUBLISHED),
+        r -> visitor.accept(row(leaf, r, r.getBytes(6))),
+        leaf,
+        fence,
+        batch);
+  }
+
+  /** Returns every published version, without its ciphertext. */
+  static List<MemoryRow> labels(Tx tx, long leaf) throws SQLException {
+    return tx.list(
+        """
+        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms FROM lethe.memories m
+        WHERE m.leaf = ? AND %s"""
+            .formatted(PUBLISHED),
+        r -> row(leaf, r, new byte[0]),
+        leaf);
+  }
+
+  /** Deletes single versions. */
+  public static void delete(Tx tx, List<MemoryRow> rows) throws SQLException {
+    tx.updateEach(
+        "DELETE FROM lethe.memories WHERE leaf = ? AND fence = ? AND batch = ? AND serial = ?",
+        rows.stream().map(r -> new Object[] {r.leaf(), r.fence(), r.batch(), r.serial()}).toList());
+  }
+
+  /** Returns the versions under these keys that a later one has replaced, without ciphertext. */
+  public static List<MemoryRow> replaced(Tx tx, Collection<Long> leaves) throws SQLException {
+    return tx.listAll(
+        """
+        SELECT digest, fence, batch, serial, time_ms, leaf FROM (
+          SELECT digest, fence, batch, serial, time_ms, leaf, row_number() OVER (
+            PARTITION BY leaf, digest ORDER BY time_ms DESC, fence DESC, batch DESC, serial DESC) AS age
+          FROM lethe.memories m WHERE leaf = ANY (?::INT8[]) AND %s) AS versions
+        WHERE age > 1"""
+            .formatted(PUBLISHED),
+        r -> row(r.getLong(6), r, new byte[0]),
+        leaves,
+        Column.int8());
+  }
+
+  static MemoryRow later(MemoryRow one, MemoryRow other) {
+    return MemoryRow.AGE.compare(one, other) > 0 ? one : other;
+  }
+
+  private static MemoryRow row(long leaf, ResultSet r, byte[] ciphertext) throws SQLException {
+    return new MemoryRow(
+        leaf,
+        r.getObject(1, UUID.class),
+        r.getLong(2),
+        r.getLong(3),
+        r.getLong(4),
+        r.getLong(5),
+        ciphertext);
+  }
+}
