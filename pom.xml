@@ -24,6 +24,7 @@
     <module>gpu-inference</module>
     <module>jobs</module>
     <module>client</module>
+    <module>qr</module>
     <module>console</module>
     <module>cli</module>
     <module>bench</module>
