@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Calls a server with one token, and holds every JSON answer to {@code openapi.json}. */
-record Caller(URI server, String token) {
+public record Caller(URI server, String token) {
   static final ObjectMapper JSON = new ObjectMapper();
   static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();

@@ -15,15 +15,20 @@ import java.util.Map;
 import java.util.Set;
 
 /** An installation with its tokens and servers. */
-final class Served implements AutoCloseable {
-  final Rig rig = new Rig();
-  final TokenFile tokens = new TokenFile(rig.folder().root().resolve("hashes"));
-  final Console console;
-  final Caller admin;
+public final class Served implements AutoCloseable {
+  public final Rig rig = new Rig();
+  public final TokenFile tokens = new TokenFile(rig.folder().root().resolve("hashes"));
+  public final Console console;
+  public final Caller admin;
   private final List<Console> servers = new ArrayList<>();
   private int names;
 
   Served() {
+    this(Map.of());
+  }
+
+  public Served(Map<String, String> options) {
+    options.forEach(rig::set);
     rig.set("lethe.api.tokens", rig.folder().root().resolve("hashes").toString());
     rig.set("lethe.api.port", "0").prepare();
     Consoles.addUsers(rig.store().db()).forEach(rig::set);
@@ -32,7 +37,7 @@ final class Served implements AutoCloseable {
     admin = new Caller(console.url(), secret);
   }
 
-  Console serve(Map<String, String> overrides) {
+  public Console serve(Map<String, String> overrides) {
     Map<String, String> options = new HashMap<>(rig.options());
     options.putAll(overrides);
     servers.add(Consoles.start(options));
