@@ -79,6 +79,26 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <version>${playwright.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- A large download, which only the profile "outside" needs. -->
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>driver-bundle</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>
@@ -87,6 +107,7 @@
 
   <properties>
     <main.class>dev.lethe.cli.Lethe</main.class>
+    <playwright.version>1.64.0</playwright.version>
   </properties>
 
   <profiles>
@@ -123,6 +144,17 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>outside</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>driver-bundle</artifactId>
+          <version>${playwright.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

@@ -30,6 +30,7 @@ import picocli.CommandLine.Option;
       StatusCommand.class,
       CertificateCommand.class,
       VerifyCommand.class,
+      VerifierCommand.class,
       LogCommand.class,
       RotateCommand.class,
       RenewLocksCommand.class,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.console.access.StorePool;
 import dev.lethe.console.access.TokenRole;
+import dev.lethe.console.pages.VerifierPage;
 import dev.lethe.console.request.Problem;
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.store.Head;
@@ -82,7 +83,7 @@ public final class SiteRoutes {
     if (type == null || !FILE.matcher(path).matches()) {
       throw noPage();
     }
-    byte[] file = resource("/web" + path);
+    byte[] file = path.equals("/verify/index.html") ? VerifierPage.html() : resource("/web" + path);
     String html = path.endsWith(".html") ? new String(file, UTF_8) : "";
     exchange
         .http()

@@ -1,0 +1,346 @@
+package dev.lethe.cli.pages;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static dev.lethe.cli.pages.Chromium.button;
+import static dev.lethe.cli.pages.Chromium.link;
+import static dev.lethe.cli.pages.Chromium.region;
+import static dev.lethe.cli.pages.Chromium.shoot;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
+import com.microsoft.playwright.options.AriaRole;
+import dev.lethe.cli.api.Served;
+import dev.lethe.console.Console;
+import dev.lethe.console.access.Token;
+import dev.lethe.console.access.TokenRole;
+import dev.lethe.console.pages.VerifierPage;
+import dev.lethe.core.certificate.Cases;
+import dev.lethe.core.certificate.Certificate;
+import dev.lethe.core.certificate.Verdict;
+import dev.lethe.core.certificate.Verifier;
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.Memory;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.note.VerifierKey;
+import dev.lethe.store.finality.Rotation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The console against the real job, and its paper under the verifier. */
+@Tag("outside")
+class PagesTest {
+  private static final String ALICE = "alice@example.com";
+
+  @TempDir static Path folder;
+  private static Served served;
+  private static Chromium chromium;
+  private static Path verifierFile;
+  private static String keys;
+
+  @BeforeAll
+  static void start() throws IOException {
+    served =
+        new Served(
+            Map.of("lethe.keyring.rotation-interval", "1 d", "lethe.controller", "Example Ltd"));
+    served.rig.start(1);
+    verifierFile = VerifierPage.writeTo(folder);
+    chromium = new Chromium(folder.resolve("film.mjpeg"));
+    keys = Files.readString(served.rig.folder().verifierKeys());
+    rotate();
+  }
+
+  @AfterEach
+  void close() {
+    chromium.closePages();
+  }
+
+  @AfterAll
+  static void stop() {
+    chromium.close();
+    served.close();
+  }
+
+  @Test
+  void anOfficerErasesAPerson_andTheirPaperVerifiesOnAPhone() throws Exception {
+    remember(
+        ALICE,
+        "Alice Moreau is allergic to peanuts",
+        "She moved to Lyon in March",
+        "Prefers calls after 6 pm");
+    Page page = signIn(served.admin.token());
+    List<String> addresses = new ArrayList<>();
+    page.onRequest(request -> addresses.add(request.url()));
+    shoot(page, "people");
+
+    lookUp(page, "alise@example.com");
+    assertThat(region(page, "Person")).containsText("Nothing is held under this id");
+    lookUp(page, "Alice@Example.com");
+    assertThat(region(page, "Person")).containsText("3 memories");
+    assertThat(page.getByText("peanuts")).hasCount(0);
+    button(page, "Show the memories").click();
+    assertThat(region(page, "Memories")).containsText("allergic to peanuts");
+    shoot(page, "person");
+
+    button(page, "Preview the erasure").click();
+    assertThat(page.getByRole(AriaRole.DIALOG)).containsText("3 memories will be destroyed");
+    shoot(page, "preview");
+    // Enter, pressed without reading, cancels.
+    page.keyboard().press("Enter");
+    assertThat(page.getByRole(AriaRole.DIALOG)).hasCount(0);
+    assertThat(served.rig.texts(ALICE)).hasSize(3);
+
+    button(page, "Preview the erasure").click();
+    page.getByLabel("Request received on")
+        .fill(LocalDate.now(ZoneOffset.UTC).minusDays(40).toString());
+    button(page, "Erase for good").click();
+    Locator erasure = region(page, "Erasure");
+    assertThat(erasure).containsText("Waiting for the next rotation to start");
+    assertThat(erasure.locator(".done")).hasCount(2);
+    assertThat(page.getByText("peanuts")).hasCount(0);
+    assertThat(served.rig.recall(ALICE)).isEmpty();
+    button(page, "Run the attack").click();
+    assertThat(page.getByText("The server has no vector to attack")).isVisible();
+    shoot(page, "erased");
+
+    link(page, "Erasures").click();
+    Locator overdue = region(page, "Not yet final").locator("tr:has-text('Overdue')");
+    assertThat(overdue).containsText("The next rotation to start");
+    shoot(page, "erasures");
+    overdue.getByRole(AriaRole.LINK).click();
+    assertThat(page.locator(".done")).hasCount(2);
+    rotate();
+    assertThat(page.locator(".done")).hasCount(3);
+    shoot(page, "erasure");
+
+    Path file = page.waitForDownload(button(page, "Download the certificate")::click).path();
+    Verdict verdict =
+        Verifier.verify(
+            Certificate.parse(Files.readAllBytes(file)), VerifierKey.parseAll(keys), ALICE);
+    assertThat(List.of(verdict.stage(), verdict.basis(), verdict.memories()))
+        .containsExactly("final", "gdpr-17", 3L);
+
+    link(page, "View and print").click();
+    assertThat(page.getByRole(AriaRole.ARTICLE)).containsText("Issued by Example Ltd");
+    name(page, "bob");
+    assertThat(page.getByRole(AriaRole.ALERT)).containsText("not for this subject");
+    name(page, ALICE);
+    assertThat(page.getByRole(AriaRole.ARTICLE)).containsText(ALICE);
+    shoot(page, "certificate");
+    assertThat(addresses).noneMatch(address -> address.toLowerCase(Locale.ROOT).contains("alice"));
+
+    VerifierScreen phone = VerifierScreen.offline(chromium, verifierFile).pin(keys).about(ALICE);
+    assertThat(phone.choosePhoto(new Printout(page, "paper").photo()))
+        .containsText("Genuine, and about this person");
+    assertThat(phone.result()).containsText("Erased, and final");
+  }
+
+  @Test
+  void aCertificateFromTenMillionEntries_fitsOneSheetAndIsReadByCameraAndFromPhotos()
+      throws Exception {
+    Page page = signIn(served.admin.token());
+    String head =
+        new ObjectMapper().writeValueAsString(Map.of("keys", Cases.KEYS.lines().toList()));
+    page.route("**/v1/log", route -> route.fulfill(new Route.FulfillOptions().setBody(head)));
+    page.route(
+        "**/v1/certificates/4",
+        route -> route.fulfill(new Route.FulfillOptions().setBody(Cases.large())));
+    page.navigate(served.console.url() + "/#/certificate/4");
+    assertThat(page.getByRole(AriaRole.FIGURE)).hasCount(6);
+    Printout paper = new Printout(page, "paper-large");
+    Files.write(folder.resolve("film.mjpeg"), paper.film());
+
+    VerifierScreen phone = VerifierScreen.offline(chromium, verifierFile).pin(Cases.KEYS);
+    phone.choosePhoto(paper.closeUp(65, 200));
+    assertThat(phone.source()).containsText("of 6 codes read. Still needed");
+    assertThat(phone.result()).isEmpty();
+    assertThat(phone.choosePhoto(paper.photo())).containsText("in a log of 10,000,000 entries");
+
+    phone.page().context().grantPermissions(List.of("camera"));
+    phone.about(Cases.ALICE);
+    button(phone.page(), "Scan the codes").click();
+    assertThat(phone.page().locator("#camera-hint")).containsText("of 6 codes read");
+    phone
+        .page()
+        .screenshot(
+            new Page.ScreenshotOptions()
+                .setPath(Path.of("target/screenshots/verifier-camera.png")));
+    assertThat(phone.result()).containsText("Genuine, and about this person");
+    assertThat(phone.page().evaluate("document.querySelector('video').srcObject.active"))
+        .isEqualTo(false);
+  }
+
+  @Test
+  void theServedVerifier_isInstallableAndThenOpensWithoutItsServer() {
+    Console server = served.serve(Map.of());
+    Page page = chromium.phone();
+    page.navigate(server.url() + "/");
+    link(page, "The verifier").click();
+    VerifierScreen phone = new VerifierScreen(page).pin(Cases.KEYS);
+    page.evaluate("navigator.serviceWorker.ready.then(() => true)");
+    // Chromium installs nothing from a test's private window, and must have no other objection.
+    assertThat(
+            page.context()
+                .newCDPSession(page)
+                .send("Page.getInstallabilityErrors")
+                .getAsJsonArray("installabilityErrors"))
+        .allMatch(error -> error.toString().contains("in-incognito"));
+
+    server.close();
+    page.context().setOffline(true);
+    page.reload();
+    assertThat(phone.choose(Cases.small())).containsText("Erased, and final");
+  }
+
+  @Test
+  void theLog_provesItsEntriesAndCatchesEachForgeryOfACopy() throws IOException {
+    long index = served.rig.send(Command.erase("tampered")).certificate();
+    Page page = signIn(served.admin.token());
+    link(page, "Log").click();
+    assertThat(region(page, "Signed head")).containsText("The signature is valid");
+    assertThat(page.waitForDownload(button(page, "Download the key")::click).path())
+        .hasContent(keys);
+    shoot(page, "log");
+    page.getByLabel("Go to entry number").fill("" + index);
+    button(page, "Go").click();
+    Locator entry = page.locator("details[open]");
+    assertThat(entry).containsText("A person was erased");
+    entry.getByText("Check its proof").click();
+    assertThat(entry).containsText("This entry is in the signed log");
+    shoot(page, "entry");
+
+    entry.getByText("Tamper with a copy").click();
+    Locator seen = region(page, "What a verifier sees");
+    assertThat(seen).containsText("Accepted");
+    button(page, "Backdate it by 30 days").click();
+    assertThat(seen).containsText("the entry or its proof was changed");
+    shoot(page, "tamper");
+    page.getByLabel("Then cover your tracks").selectOption("rewrite");
+    assertThat(seen).containsText("is invalid");
+    page.getByLabel("Then cover your tracks").selectOption("sign");
+    assertThat(seen).containsText("not signed by a trusted key");
+    button(page, "Start again").click();
+    assertThat(seen).containsText("Accepted");
+  }
+
+  @Test
+  void aCertificateWithAnyByteChanged_failsInTheBrowser() {
+    Page page = chromium.desktop();
+    page.navigate(served.console.url() + "/");
+    Object refused =
+        page.evaluate(
+            """
+            async ([text, keys, subject]) => {
+              const { IntegrityError, utf8 } = await import("/proof/bytes.js");
+              const { verifyCertificate } = await import("/proof/certificate.js");
+              const trusted = await (await import("/proof/key.js")).parseKeys(keys);
+              const file = utf8(text);
+              await verifyCertificate(file, trusted, subject);
+              const results = await Promise.allSettled(Array.from(file, (byte, i) =>
+                verifyCertificate(file.with(i, byte ^ 1), trusted, subject)));
+              return results.filter(({ reason }) => reason instanceof IntegrityError).length;
+            }""",
+            List.of(Cases.small(), Cases.KEYS, Cases.ALICE));
+    assertThat(refused).isEqualTo(Cases.small().getBytes(UTF_8).length);
+  }
+
+  @Test
+  void markupInAnIdOrAMemory_staysText() {
+    String markup = "<img src=x onerror=alert(1)><b id=injected>" + "W".repeat(80);
+    remember(markup, markup);
+    Page page = signIn(served.admin.token());
+    lookUp(page, markup);
+    button(page, "Show the memories").click();
+    assertThat(region(page, "Memories")).containsText(markup);
+    button(page, "Preview the erasure").click();
+    assertThat(page.getByRole(AriaRole.DIALOG)).containsText("Erase " + markup + "?");
+    assertThat(page.locator("#injected, main img")).hasCount(0);
+    shoot(page, "markup");
+  }
+
+  @Test
+  void aToken_getsOnlyWhatItsRolesAndTenantAllowUntilItIsRevoked() throws IOException {
+    remember("ines", "Only in the default tenant");
+    Page page = chromium.desktop();
+    page.navigate(served.console.url() + "/");
+    shoot(page, "sign-in");
+    submitToken(page, "wrong \u2603");
+    assertThat(page.getByRole(AriaRole.ALERT)).containsText("does not know this token");
+
+    submitToken(page, served.tokens.create(new Token("auditor", Set.of(TokenRole.AUDIT), "acme")));
+    lookUp(page, "ines");
+    assertThat(region(page, "Person")).containsText("Nothing is held");
+    assertThat(button(page, "Preview the erasure")).hasCount(0);
+    link(page, "Erasures").click();
+    assertThat(region(page, "All erasures")).containsText("Nobody has been erased yet");
+    page.reload();
+    assertThat(region(page, "Not yet final")).containsText("Nothing is waiting");
+
+    page.context().setOffline(true);
+    assertThat(region(page, "All erasures")).containsText("The server cannot be reached");
+    shoot(page, "unreachable");
+    page.context().setOffline(false);
+    assertThat(region(page, "All erasures")).containsText("Nobody has been erased yet");
+
+    served.tokens.revoke("auditor");
+    assertThat(page.getByText("You were signed out")).isVisible();
+    submitToken(page, served.tokens.create(new Token("agent", Set.of(TokenRole.READ), "")));
+    assertThat(page.getByText("needs a token with the role erase or audit")).isVisible();
+    button(page, "Sign out").click();
+    assertThat(page.evaluate("sessionStorage.length + localStorage.length")).isEqualTo(0);
+  }
+
+  private static void remember(String subject, String... texts) {
+    served.rig.sendInOrder(
+        Stream.of(texts).map(text -> Command.write(subject, Memory.ofText(text))).toList());
+  }
+
+  private static void rotate() {
+    int before = served.rig.entries(Entry.Rotated.class).size();
+    served.rig.store().db().getExclusive(Rotation::request);
+    served.rig.await("a rotation", () -> served.rig.entries(Entry.Rotated.class).size() > before);
+  }
+
+  private static Page signIn(String token) {
+    Page page = chromium.desktop();
+    page.navigate(served.console.url() + "/");
+    submitToken(page, token);
+    assertThat(button(page, "Sign out")).isVisible();
+    return page;
+  }
+
+  private static void submitToken(Page page, String token) {
+    enter(page.getByLabel("Access token"), token);
+  }
+
+  private static void lookUp(Page page, String subject) {
+    enter(page.getByLabel("E-mail address or other id"), subject);
+  }
+
+  private static void name(Page page, String subject) {
+    enter(page.getByLabel("Name the person on it"), subject);
+  }
+
+  private static void enter(Locator field, String text) {
+    field.fill(text);
+    field.press("Enter");
+  }
+}
