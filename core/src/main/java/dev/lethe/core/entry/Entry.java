@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "note", value = Entry.Noted.class),
   @JsonSubTypes.Type(name = "lineage", value = Entry.Traced.class),
   @JsonSubTypes.Type(name = "probe", value = Entry.Probed.class),
+  @JsonSubTypes.Type(name = "probe-result", value = Entry.ProbeResult.class),
   @JsonSubTypes.Type(name = "already-erased", value = Entry.AlreadyErased.class),
   @JsonSubTypes.Type(name = "reopen", value = Entry.Reopened.class),
   @JsonSubTypes.Type(name = "repeat", value = Entry.Repeated.class),
@@ -233,6 +234,20 @@ public sealed interface Entry {
   /** A request to measure what a subject's vectors give away. */
   record Probed(Ref subject, String basis, byte @Nullable [] request, Place from)
       implements Answer {}
+
+  /**
+   * What a probe found. One of a sampled write has neither a probe nor a subject.
+   *
+   * @param probe the log index of the request
+   * @param specimen the SHA-256 of what was put by for the attempt after an erasure
+   */
+  record ProbeResult(
+      @Nullable Long probe,
+      @Nullable Ref subject,
+      String at,
+      Finding finding,
+      byte @Nullable [] specimen)
+      implements Entry {}
 
   /** A new request to erase a subject who is erased. */
   record AlreadyErased(

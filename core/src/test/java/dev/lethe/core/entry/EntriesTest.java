@@ -64,6 +64,17 @@ class EntriesTest {
         new Entry.Noted(5, BYTES, BYTES),
         new Entry.Traced(BYTES, PLACE),
         new Entry.Probed(REF, "consent", null, PLACE),
+        new Entry.ProbeResult(null, null, AT, Finding.notRun("shed"), null),
+        new Entry.ProbeResult(
+            4L,
+            REF,
+            AT,
+            new Finding(
+                Finding.RECOVERED,
+                null,
+                new Finding.Scores("model", 3, 2, 0.97, 0.31),
+                new Finding.Attempt(2, "final", 1, 1)),
+            BYTES),
         new Entry.Committed(AT, 1, 2, Map.of(Lane.WRITES, "id"), List.of(PLACE), List.of()),
         new Entry.Gap(PLACE, 2, AT),
         new Entry.Source("crm/public.mem0", AT),

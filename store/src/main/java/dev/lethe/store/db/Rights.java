@@ -52,6 +52,8 @@ public final class Rights {
               rule("deferrals", QUEUE, READER, AUDITOR),
               rule("errands", QUEUE, READER, AUDITOR),
               rule("visits", CHANGE, READER, AUDITOR),
+              rule("open_probes", QUEUE, READER, AUDITOR),
+              rule("probes", KEEP, READER, AUDITOR),
               rule("expiries", QUEUE, READER, AUDITOR),
               rule("notices", QUEUE, READER, AUDITOR),
               rule("clear_subjects", APPEND, READER, AUDITOR),

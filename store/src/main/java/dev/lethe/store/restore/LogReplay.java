@@ -23,6 +23,7 @@ import dev.lethe.store.finality.Destruction;
 import dev.lethe.store.finality.Sources;
 import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.probe.ProbeTable;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.Ties;
 import java.sql.SQLException;
@@ -129,6 +130,7 @@ final class LogReplay {
     tx.update("DELETE FROM lethe.notes WHERE entry >= ?", agreed);
     tx.update("DELETE FROM lethe.visits WHERE erasure >= ?", agreed);
     Ties.forget(tx);
+    ProbeTable.forget(tx);
     Progress.REPORTED.raise(tx, reported);
   }
 

@@ -11,6 +11,7 @@ import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Keyring;
+import dev.lethe.store.probe.ProbeTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,6 +34,7 @@ public final class Ledger {
   private final Tx tx;
   private final Ties ties;
   private final Requests requests;
+  private final ProbeTable probes;
   private final Set<Ref> asked = new HashSet<>();
   private final Map<Ref, Tombstone> tombstones = new HashMap<>();
   private final Map<Ref, Tombstone> changed = new HashMap<>();
@@ -47,6 +49,7 @@ public final class Ledger {
     this.tx = tx;
     this.ties = new Ties(tx);
     this.requests = new Requests(tx);
+    this.probes = new ProbeTable(tx);
   }
 
   /** Reads in one round the tombstones that later calls will ask for. */
@@ -133,6 +136,10 @@ public final class Ledger {
     } else if (entry instanceof Entry.Confirmed e) {
       confirmed.put(index, e);
       retire(e.notes(), 1, e.erasure());
+    } else if (entry instanceof Entry.Probed e) {
+      probes.ask(index, e);
+    } else if (entry instanceof Entry.ProbeResult e) {
+      probes.answer(index, e);
     } else if (entry instanceof Entry.Final e) {
       finals.put(e.erasure(), index);
     } else {
@@ -150,6 +157,7 @@ public final class Ledger {
     Tombstone.write(tx, changed.values());
     ties.flush();
     requests.flush();
+    probes.flush();
     Note.insert(tx, notes);
     OpenErasure.insert(tx, opened);
     Errand.insert(tx, errands);

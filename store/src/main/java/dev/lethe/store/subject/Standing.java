@@ -8,6 +8,7 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.probe.ProbeReport;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -31,7 +32,8 @@ public record Standing(
     long shared,
     int aliases,
     List<Long> holds,
-    @Nullable Long deferral) {
+    @Nullable Long deferral,
+    ProbeReport probes) {
 
   public static Standing of(Store store, Subject subject) {
     Installation.checkCurrent(store);
@@ -51,7 +53,8 @@ public record Standing(
         shared,
         person.aliases().size(),
         List.copyOf(person.holds(person.groups())),
-        Deferral.of(tx, person.ids()).stream().map(Deferral::index).findFirst().orElse(null));
+        Deferral.of(tx, person.ids()).stream().map(Deferral::index).findFirst().orElse(null),
+        ProbeReport.of(tx, person.ids()));
   }
 
   /** Returns the log index of the erasure to report on: one that waits, or else the latest. */
@@ -73,6 +76,7 @@ public record Standing(
       out.writeFieldName("holds");
       out.writeArray(holds.stream().mapToLong(Long::longValue).toArray(), 0, holds.size());
     }
+    probes.writeFields(out);
   }
 
   /** As {@link #writeFields}, for the preview of an erasure. */

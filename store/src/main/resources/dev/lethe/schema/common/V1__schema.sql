@@ -157,6 +157,22 @@ CREATE TABLE lethe.visits (
   PRIMARY KEY (erasure, store)
 );
 
+-- Probes that have no result yet.
+CREATE TABLE lethe.open_probes (
+  entry INT8  PRIMARY KEY,
+  ref   BYTEA NOT NULL
+);
+CREATE INDEX open_probes_ref ON lethe.open_probes (ref);
+
+-- A subject's latest probe results.
+CREATE TABLE lethe.probes (
+  ref    BYTEA NOT NULL,
+  slot   TEXT  NOT NULL, -- before, after or notRun
+  entry  INT8  NOT NULL,
+  result BYTEA NOT NULL, -- that log entry
+  PRIMARY KEY (ref, slot)
+);
+
 -- The tombstones: subjects who were ever erased, and the groups and notes that went with them.
 CREATE TABLE lethe.subjects (
   ref         BYTEA PRIMARY KEY,
