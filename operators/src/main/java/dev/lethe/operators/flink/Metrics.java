@@ -19,6 +19,8 @@ public final class Metrics {
   public static final String LOCK_SECONDS_LEFT = "lockSecondsLeft";
   public static final String RESULTS = "results";
   public static final String LATENCY_MILLIS = "latencyMillis";
+  public static final String CACHE_HITS = "cacheHits";
+  public static final String CACHE_MISSES = "cacheMisses";
   public static final String VAULT_CALLS = "vaultCalls";
   public static final String BUCKET_CALLS = "bucketCalls";
 

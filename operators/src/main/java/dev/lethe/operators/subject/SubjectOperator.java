@@ -12,6 +12,7 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.operators.flink.Initializer;
+import dev.lethe.operators.flink.Metrics;
 import dev.lethe.operators.flink.StoreOperator;
 import dev.lethe.store.Backends;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.InternalTimer;
@@ -42,6 +44,8 @@ public final class SubjectOperator extends StoreOperator<Request, Decision>
   private static final int MAX_WAITING_BYTES = 8 << 20;
 
   private transient Residents residents;
+  private transient Counter cacheHits;
+  private transient Counter cacheMisses;
   private transient Unsettled unsettled;
   private transient InternalTimerService<VoidNamespace> expiries;
   private transient List<Request> waiting;
@@ -65,6 +69,8 @@ public final class SubjectOperator extends StoreOperator<Request, Decision>
     unsettled = new Unsettled(store.db(), residents);
     expiries = getInternalTimerService("expiries", VoidNamespaceSerializer.INSTANCE, this);
     waiting = new ArrayList<>();
+    cacheHits = getMetricGroup().counter(Metrics.CACHE_HITS);
+    cacheMisses = getMetricGroup().counter(Metrics.CACHE_MISSES);
   }
 
   @Override
@@ -83,6 +89,7 @@ public final class SubjectOperator extends StoreOperator<Request, Decision>
     if (request instanceof Request.Write write) {
       unsettled.listenIfDue();
       Resident subject = residents.get(write.ref());
+      (subject == null ? cacheMisses : cacheHits).inc();
       if (subject != null && subject.isReady() && write.others().isEmpty()) {
         write(write, subject);
         return;
