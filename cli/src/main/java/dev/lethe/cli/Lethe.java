@@ -34,6 +34,7 @@ import picocli.CommandLine.Option;
       LogCommand.class,
       RotateCommand.class,
       RenewLocksCommand.class,
+      VerifierKeysCommand.class,
       RestoreCommand.class,
       AuditCommand.class,
       DestroyCommand.class,
