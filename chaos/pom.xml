@@ -8,7 +8,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>lethe-chaos</artifactId>
-  <description>The fault suite and the fuzz run. All of it is test code, since it uses store's test servers.</description>
+  <description>The fault suite, the fuzz run and the tests of what is shipped. All of it is test code, since it uses store's test servers.</description>
 
   <dependencies>
     <dependency>
@@ -62,6 +62,36 @@
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>
       <version>0.24.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-metrics-prometheus</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Only for the schema of a FlinkDeployment. -->
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-kubernetes-operator-api</artifactId>
+      <version>1.10.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>1.5.9</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.client.cli.CliFrontend;
 import org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint;
 import org.apache.flink.runtime.taskexecutor.TaskManagerRunner;
 
@@ -19,7 +20,8 @@ import org.apache.flink.runtime.taskexecutor.TaskManagerRunner;
 public final class FlinkCluster implements AutoCloseable {
   private static final Pattern DISTRIBUTION =
       Pattern.compile(
-          "(flink-(?!connector-(kafka|jdbc))|commons-(cli|codec|collections|compress|io|lang3|math3|text)"
+          "(flink-(?!connector-(kafka|jdbc)|metrics-prometheus|kubernetes)"
+              + "|commons-(cli|codec|collections|compress|io|lang3|math3|text)"
               + "|kryo|minlog|objenesis|reflectasm|javassist|jsr305|snakeyaml-engine|snappy-java"
               + "|lz4-java|frocksdbjni|RoaringBitmap|async-profiler|slf4j).*\\.jar");
 
@@ -63,7 +65,7 @@ public final class FlinkCluster implements AutoCloseable {
   private final Child jobManager;
   private final Map<String, Child> taskManagers = new TreeMap<>();
 
-  FlinkCluster(
+  public FlinkCluster(
       Path dir,
       Path checkpoints,
       Path jobJar,
@@ -95,6 +97,11 @@ public final class FlinkCluster implements AutoCloseable {
 
   public FlinkRest rest() {
     return rest;
+  }
+
+  /** Returns the command that {@code bin/flink} runs. It needs FLINK_CONF_DIR. */
+  public List<String> client() {
+    return Child.java(distribution(), CliFrontend.class.getName());
   }
 
   public Child jobManager() {
@@ -138,17 +145,19 @@ public final class FlinkCluster implements AutoCloseable {
     jobManager.close();
   }
 
+  private static String distribution() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+        .filter(jar -> DISTRIBUTION.matcher(new File(jar).getName()).matches())
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+
   private static Child start(
       Path dir, String name, Class<?> main, Path scratch, Map<String, String> environment)
       throws IOException {
-    String classPath =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-            .filter(jar -> DISTRIBUTION.matcher(new File(jar).getName()).matches())
-            .collect(Collectors.joining(File.pathSeparator));
     return new Child(
         dir.resolve(name + ".log"),
         Child.java(
-            classPath,
+            distribution(),
             "-Djava.io.tmpdir=" + scratch,
             "-Dorg.slf4j.simpleLogger.log.org.apache.flink.runtime.executiongraph=info",
             main.getName(),

@@ -120,7 +120,7 @@ public final class FlinkRest {
     throw new IOException("the job has no vertex named " + name);
   }
 
-  private JsonNode get(String path) throws IOException {
+  public JsonNode get(String path) throws IOException {
     return send(request(path), path);
   }
 
