@@ -1,7 +1,5 @@
 package dev.lethe.jobs;
 
-import static dev.lethe.jobs.LetheOptions.DATABASE_PASSWORD_FILE;
-import static dev.lethe.jobs.LetheOptions.DATABASE_URL;
 import static dev.lethe.jobs.LetheOptions.JDBC_PREFIX;
 import static dev.lethe.jobs.LetheOptions.KAFKA_PREFIX;
 
@@ -39,12 +37,13 @@ final class ClientSettings {
 
   /** Refuses secrets under names that Flink does not know to hide, and settings with no effect. */
   static void check(Map<String, String> options) {
-    if (URL_WITH_PASSWORD.matcher(options.getOrDefault(DATABASE_URL.key(), "")).find()) {
-      throw new LetheException(
-          "%s holds a password, which Flink would show and log; use %s"
-              .formatted(DATABASE_URL.key(), DATABASE_PASSWORD_FILE.key()));
-    }
-    for (String key : options.keySet()) {
+    for (Map.Entry<String, String> option : options.entrySet()) {
+      String key = option.getKey();
+      if (key.matches("lethe\\..*\\.url") && URL_WITH_PASSWORD.matcher(option.getValue()).find()) {
+        throw new LetheException(
+            "%s holds a password, which Flink would show and log; use %s"
+                .formatted(key, key.replaceFirst("url$", "password" + FILE)));
+      }
       if (key.equals(KAFKA_PREFIX + SslConfigs.SSL_KEYSTORE_KEY_CONFIG)) {
         throw new LetheException("Flink would show and log " + key + "; use " + key + FILE);
       }

@@ -104,6 +104,7 @@ public final class ConfiguredBackends implements Backends {
                 "unknown option " + key + "; docs/configuration.md lists them all");
           }
         });
+    ClientSettings.check(configuration);
     stores = new Stores(configuration);
     check();
   }
@@ -118,7 +119,6 @@ public final class ConfiguredBackends implements Backends {
         throw new LetheException(option.key() + " has a wrong value: " + cause.getMessage(), e);
       }
     }
-    ClientSettings.check(options.toMap());
     Stream.of(DATABASE_URL, LOG_LOCATION, EXPORT_LOCATION).forEach(this::required);
     if (required(VAULT) == LetheOptions.VaultType.FOLDER) {
       required(VAULT_FOLDER);

@@ -80,6 +80,7 @@ class ConfiguredBackendsTest {
     "lethe.database.url, jdbc:postgresql://127.0.0.1/db?user=a&password=hunter2",
     "lethe.database.url, jdbc:postgresql://127.0.0.1/db?sslpassword=hunter2",
     "lethe.database.url, postgresql://a:hunter2@127.0.0.1/db",
+    "lethe.stores.crm.url, jdbc:postgresql://127.0.0.1/db?password=hunter2",
     "lethe.kafka.ssl.keystore.key, hunter2",
     "lethe.kafka.sasl.jaas.config, Module required password=a hunter2;"
   })
