@@ -1,7 +1,7 @@
 // The HTTP API; openapi.json describes it. The token lasts as long as the browser's tab.
 
 /**
- * @typedef {"write" | "read" | "erase" | "audit"} Role
+ * @typedef {"write" | "read" | "erase" | "audit" | "export"} Role
  * @typedef {object} Account
  * @property {string} name
  * @property {Role[]} roles
@@ -30,7 +30,7 @@
  * @property {number} memories
  * @property {number} [shared] how many of the memories are about other people too
  * @property {number} [aliases]
- * @property {number[]} [holds] their indexes in the log
+ * @property {{ entry: number, at: string, basis: string, through: string }[]} [holds]
  * @property {number} [erasure] the one that is deferred, or else the latest
  * @property {Erasure["stage"]} [stage] of that erasure
  */

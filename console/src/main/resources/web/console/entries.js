@@ -37,6 +37,7 @@ const MEANINGS = new Map([
   ["share", "People came to share a memory"],
   ["note", "An id or a location was noted, encrypted"],
   ["lineage", "A copy in another store was reported"],
+  ["export", "A person's data was exported"],
   ["probe", "An inversion test was asked for"],
   ["repeat", "A repeated command changed nothing"],
   ["commit", "A batch was committed"],

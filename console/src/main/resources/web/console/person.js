@@ -105,7 +105,7 @@ function summary(account, person, standing) {
       ["Held now", counted(memories, "memory", "memories")],
       ["Shared", shared !== undefined && `${shared} of them, with other people`],
       ["Other ids", aliases !== undefined && `${aliases} linked to this one, and counted here`],
-      ["Legal holds", holds && entryLinks(holds)],
+      ["Legal holds", holds && entryLinks(holds.map((hold) => hold.entry))],
       ["New memories", erased && "Refused"],
     ]),
     !erased &&

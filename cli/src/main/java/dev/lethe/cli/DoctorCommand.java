@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
     name = "doctor",
     header = "Check the services, and say how to fix each problem.",
     description = {
-      "Checks connections, SQL rights, the topics, Object Lock, the signing keys and the vault. It changes nothing. Run it with the job's settings and credentials.",
+      "Checks connections, SQL rights, the topics, Object Lock, the signing keys, the vault and each other store. It changes nothing. Run it with the job's settings and credentials.",
       "Exits with 1 if it finds a problem. Warnings leave the status at 0."
     })
 final class DoctorCommand implements Callable<Integer> {

@@ -5,9 +5,10 @@ import dev.lethe.client.LetheClient;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Header;
 import dev.lethe.core.command.Outcome;
-import dev.lethe.core.command.Subject;
-import dev.lethe.store.subject.Standing;
+import dev.lethe.store.Store;
+import dev.lethe.store.dossier.Preview;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,12 @@ final class EraseCommand implements Callable<Integer> {
       description = "The legal basis, such as gdpr-17.")
   String basis = Header.UNSPECIFIED;
 
+  @Option(
+      names = "--purpose",
+      paramLabel = "NAME",
+      description = "Erase only the memories with this purpose. May be repeated.")
+  List<String> purposes = new ArrayList<>();
+
   @Option(names = "--dry-run", description = "Say what would be erased, and change nothing.")
   boolean dryRun;
 
@@ -42,9 +49,10 @@ final class EraseCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Command erase = new Command.Erase(new Header(person.subject(), id, null, basis, null));
+    Command.Erase erase =
+        new Command.Erase(new Header(person.subject(), id, null, basis, null), purposes);
     if (dryRun) {
-      return preview(person.subject());
+      return preview(erase);
     }
     try (Session session = target.openOrCreate(Level.JOB)) {
       LetheClient client = session.client();
@@ -62,9 +70,11 @@ final class EraseCommand implements Callable<Integer> {
     }
   }
 
-  private int preview(Subject subject) {
+  private int preview(Command.Erase erase) {
     try (Session session = target.open(Level.DATABASE)) {
-      Output.line(Standing.of(session.store(), subject)::writePreview);
+      Store store = session.store();
+      Output.line(
+          Preview.read(store, erase).askStores(store.backends(), Preview.PATIENCE)::writeTo);
       return Lethe.OK;
     }
   }

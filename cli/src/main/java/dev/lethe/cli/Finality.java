@@ -10,10 +10,12 @@ import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
+import dev.lethe.store.finality.StoreEraser;
 import dev.lethe.store.log.LogTable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -39,10 +41,14 @@ final class Finality {
    * blocked.
    */
   static void await(Session session) {
+    Set<String> stores = session.store().backends().storeNames();
+    if (session.ownsStack()) {
+      session.store().db().run(StoreEraser::forgetTroubles);
+    }
     poll(
         session,
         Duration.ZERO,
-        () -> Optional.of(session.store().db().get(Erasures::awaitsStores)),
+        () -> Optional.of(session.store().db().get(tx -> Erasures.awaitsStores(tx, stores))),
         waiting -> !waiting,
         unused -> "the other stores to confirm");
     session

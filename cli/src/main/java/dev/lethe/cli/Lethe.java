@@ -27,6 +27,8 @@ import picocli.CommandLine.Option;
       RunCommand.class,
       EraseCommand.class,
       RecallCommand.class,
+      ExportCommand.class,
+      FootprintCommand.class,
       StatusCommand.class,
       CertificateCommand.class,
       VerifyCommand.class,

@@ -4,9 +4,9 @@ import dev.lethe.cli.stack.Level;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.Installation;
+import dev.lethe.store.dossier.Dossier;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.subject.OpenErasure;
-import dev.lethe.store.subject.Standing;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -64,14 +64,15 @@ final class StatusCommand implements Callable<Integer> {
       Output.note("Open erasures: " + open);
       return Lethe.OK;
     }
-    Standing standing = Standing.of(session.store(), subject);
-    Long index = standing.current();
+    Dossier dossier = Dossier.read(session.store(), subject);
+    Long index = dossier.standing().current();
     Erasures erasures = new Erasures(session.store());
     Output.Fields erasure =
         index == null ? out -> {} : session.describe(erasures, erasures.status(index), subject);
     Output.line(
         out -> {
-          standing.writeFields(out);
+          dossier.writeFields(out);
+          dossier.writeAliasIds(out);
           erasure.write(out);
         });
     return Lethe.OK;

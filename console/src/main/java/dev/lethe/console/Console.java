@@ -3,6 +3,7 @@ package dev.lethe.console;
 import dev.lethe.console.access.StorePool;
 import dev.lethe.console.access.TokenFile;
 import dev.lethe.console.http.CommandRoutes;
+import dev.lethe.console.http.ContainedRoutes;
 import dev.lethe.console.http.ErasureRoutes;
 import dev.lethe.console.http.EventRoutes;
 import dev.lethe.console.http.Gate;
@@ -11,6 +12,7 @@ import dev.lethe.console.http.McpRoutes;
 import dev.lethe.console.http.MemoryRoutes;
 import dev.lethe.console.http.Route;
 import dev.lethe.console.http.SiteRoutes;
+import dev.lethe.console.http.SubjectRoutes;
 import dev.lethe.console.mcp.Forensics;
 import dev.lethe.console.mcp.ForensicsServer;
 import dev.lethe.console.search.MemoryCache;
@@ -81,6 +83,8 @@ public final class Console implements AutoCloseable {
               commands.routes(),
               new MemoryRoutes(cache).routes(),
               new ErasureRoutes(stores).routes(),
+              new SubjectRoutes(backends, stores, commands).routes(),
+              new ContainedRoutes(stores, commands).routes(),
               events.routes(),
               log.routes(),
               new McpRoutes(new ForensicsServer(new Forensics(backends, stores, auditor))).routes(),

@@ -2,6 +2,8 @@ package dev.lethe.cli.doctor;
 
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
+import dev.lethe.store.adapter.Adapter;
+import dev.lethe.store.adapter.Stores;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -72,6 +74,18 @@ public final class Doctor {
         "check that lethe.log.* names this installation's log. If it does, stop the job and run"
             + " `lethe restore` as the owner",
         check -> Installation.checkCurrent(store));
+
+    for (String name : store.backends().storeNames()) {
+      doctor.check(
+          "store " + name,
+          true,
+          "check " + Stores.PREFIX + name + ".*, and that it is up; until then no erasure is final",
+          check -> {
+            try (Adapter adapter = store.backends().adapter(name)) {
+              adapter.health();
+            }
+          });
+    }
   }
 
   /**

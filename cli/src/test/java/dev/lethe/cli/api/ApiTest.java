@@ -39,7 +39,7 @@ class ApiTest {
   /** Who may call what, written out apart from the server and from the spec. */
   private static final String ACCESS =
       """
-      GET /v1/whoami write read erase audit
+      GET /v1/whoami write read erase audit export
       POST /v1/commands write erase
       GET /v1/ingest-key write erase
       POST /v1/search read
@@ -47,6 +47,11 @@ class ApiTest {
       POST /v1/memories/get read
       POST /v1/memories/invert read
       POST /v1/subjects/status read erase audit
+      POST /v1/subjects/footprint erase export
+      POST /v1/subjects/certificate erase audit
+      POST /v1/subjects/export export
+      POST /v1/contained/seal write
+      POST /v1/contained/open read
       POST /v1/erasures/preview erase
       GET /v1/erasures erase audit
       GET /v1/erasures/{index} erase audit
@@ -70,7 +75,14 @@ class ApiTest {
           "memories/get",
           "memories/invert",
           "subjects/status",
+          "subjects/footprint",
+          "subjects/certificate",
+          "subjects/export",
+          "contained/seal",
+          "contained/open",
           "erasures/preview");
+
+  private static final String SEAL = "{'subject':'roles','store':'files','data':'AA=='}";
 
   private static Served served;
   private static Caller admin;
@@ -198,6 +210,12 @@ class ApiTest {
           case "/v1/commands" -> "[]";
           case "/v1/search" -> "{'subject':'roles','embedding':[1,0]}";
           case "/v1/memories/get" -> "{'subject':'roles','id':'m'}";
+          case "/v1/subjects/certificate" -> "{'subject':'roles-erased'}";
+          case "/v1/contained/seal" -> SEAL;
+          case "/v1/contained/open" ->
+              "{'subject':'roles','sealed':"
+                  + admin.post("/v1/contained/seal", SEAL).ok().get("sealed")
+                  + "}";
           case "/mcp" -> "{'jsonrpc':'2.0','id':1,'method':'tools/list'}";
           default -> "{'subject':'roles'}";
         };

@@ -3,11 +3,12 @@ package dev.lethe.console.access;
 import dev.lethe.console.request.Problem;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.command.Json;
+import dev.lethe.core.command.Subject;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
+import dev.lethe.store.dossier.Dossier;
 import dev.lethe.store.finality.Erasures;
-import dev.lethe.store.subject.Standing;
 import java.util.List;
 
 /** The erasures that one token may know of. Another tenant's look like ones that never were. */
@@ -32,12 +33,16 @@ public final class TenantErasures {
     return entry instanceof Entry.Destroyed;
   }
 
-  /** Returns the fields of a subject's standing, with their latest erasure if they have one. */
-  public static Json.Fields describe(Store store, Standing standing) {
-    Long index = standing.current();
+  /** Returns the fields of a subject's status, with their latest erasure if they have one. */
+  public static Json.Fields describe(Store store, Token token, Subject subject) {
+    Dossier dossier = Dossier.read(store, subject);
+    Long index = dossier.standing().current();
     Erasures.Status latest = index == null ? null : new Erasures(store).status(index);
     return out -> {
-      standing.writeFields(out);
+      dossier.writeFields(out);
+      if (token.roles().contains(TokenRole.ERASE)) {
+        dossier.writeAliasIds(out);
+      }
       if (latest != null) {
         latest.writeFields(out);
       }
@@ -57,10 +62,25 @@ public final class TenantErasures {
   }
 
   public Certificate certificate(long index) {
+    return all.certificate(anchored(index));
+  }
+
+  /** As above, but tied to this id if the erasure covered it as an alias. */
+  public Certificate certificate(long index, Subject subject) {
+    return all.certificate(anchored(index), subject);
+  }
+
+  /** Says whether an erasure covers this id, as its subject or as an alias. */
+  public boolean covers(long index, Subject subject) {
+    return all.entry(status(index).index()) instanceof Entry.Certified erasure
+        && erasure.person().contains(store.pepper().identify(subject).ref());
+  }
+
+  private Erasures.Status anchored(long index) {
     Erasures.Status status = status(index);
     if (!status.hasCertificate()) {
       throw new Problem(409, "not-anchored", "erasure " + index + " is not anchored yet");
     }
-    return all.certificate(status);
+    return status;
   }
 }

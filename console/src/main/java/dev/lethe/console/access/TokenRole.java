@@ -14,7 +14,9 @@ public enum TokenRole {
   /** Sends every command that changes a subject's lifecycle, and follows erasures. */
   ERASE,
   /** Checks erasures and the log. */
-  AUDIT;
+  AUDIT,
+  /** Exports all that is held about a person, even what is restricted. */
+  EXPORT;
 
   /** Returns the role that may send a command. A type that is added later needs {@link #ERASE}. */
   public static TokenRole toSend(Command command) {

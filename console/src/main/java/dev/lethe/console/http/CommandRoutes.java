@@ -26,9 +26,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +52,9 @@ public final class CommandRoutes implements AutoCloseable {
   /** Bounds the memory that bodies take. One of up to a megabyte needs no turn. */
   private final Semaphore largeBodies = new Semaphore(4, true);
 
+  /** Keeps threads free for reads while the job is down. */
+  private final Semaphore waiters = new Semaphore(64);
+
   /** A command of the body, or why it is none. */
   private record Parsed(@Nullable Command command, @Nullable Rejection rejection) {}
 
@@ -70,6 +75,20 @@ public final class CommandRoutes implements AutoCloseable {
   public void close() {
     writes.close(Duration.ZERO);
     commands.close(Duration.ZERO);
+  }
+
+  /** Sends a command of the server's own, and waits for its answer on this thread. */
+  Result await(Command command) throws InterruptedException {
+    if (!waiters.tryAcquire()) {
+      throw new Problem(503, "busy", "too many requests are waiting for the job");
+    }
+    try {
+      return commands.send(command).get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      throw new Problem(504, "no-answer", "the job has not logged this request");
+    } finally {
+      waiters.release();
+    }
   }
 
   private void receive(Exchange exchange) throws IOException, InterruptedException {

@@ -4,22 +4,18 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.console.access.StorePool;
 import dev.lethe.console.access.TenantErasures;
 import dev.lethe.console.access.Token;
-import dev.lethe.console.access.TokenRole;
 import dev.lethe.console.request.Problem;
-import dev.lethe.core.command.Subject;
+import dev.lethe.core.command.Json;
 import dev.lethe.store.Store;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.log.Activity;
-import dev.lethe.store.subject.OpenErasure;
-import dev.lethe.store.subject.Standing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Where subjects stand, and how far erasures have come. */
+/** How far erasures have come. */
 public final class ErasureRoutes {
   /** How many erasures one page looks through for a tenant's. */
   private static final int MAX_SCANNED = 10_000;
@@ -34,25 +30,9 @@ public final class ErasureRoutes {
 
   public List<Route> routes() {
     return List.of(
-        Route.post(
-            "/v1/subjects/status",
-            Set.of(TokenRole.READ, TokenRole.ERASE, TokenRole.AUDIT),
-            this::status),
-        Route.post("/v1/erasures/preview", Set.of(TokenRole.ERASE), this::preview),
         Route.get("/v1/erasures", Route.OVERSEERS, this::list),
         Route.get("/v1/erasures/{index}", Route.OVERSEERS, this::get),
         Route.get("/v1/certificates/{index}", Route.OVERSEERS, this::certificate));
-  }
-
-  private void status(Exchange exchange) throws IOException {
-    Subject subject = exchange.token().subject(exchange.body());
-    exchange.answer(
-        stores.get(store -> TenantErasures.describe(store, Standing.of(store, subject))));
-  }
-
-  private void preview(Exchange exchange) throws IOException {
-    Subject subject = exchange.token().subject(exchange.body());
-    exchange.answer(stores.get(store -> Standing.of(store, subject))::writePreview);
   }
 
   private void get(Exchange exchange) {
@@ -83,7 +63,7 @@ public final class ErasureRoutes {
     Page page = stores.get(store -> page(store, exchange.token(), open, cursor, limit));
     exchange.answer(
         out -> {
-          Exchange.objects(out, "erasures", page.erasures(), ErasureRoutes::write);
+          Json.writeObjects(out, "erasures", page.erasures(), ErasureRoutes::write);
           if (page.next() != null) {
             out.writeNumberField("next", page.next());
           }
@@ -98,9 +78,7 @@ public final class ErasureRoutes {
             .get(
                 tx ->
                     open
-                        ? OpenErasure.between(tx, cursor, Long.MAX_VALUE, scan + 1).stream()
-                            .map(OpenErasure::entry)
-                            .toList()
+                        ? Activity.openErasuresFrom(tx, cursor, scan + 1)
                         : Activity.erasuresDownFrom(tx, cursor, scan + 1));
     TenantErasures erasures = new TenantErasures(store, token);
     List<Erasures.Status> found = new ArrayList<>();

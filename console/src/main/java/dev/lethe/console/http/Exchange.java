@@ -27,11 +27,6 @@ public final class Exchange {
     this.token = token;
   }
 
-  /** Writes one item of an array into an open object. */
-  interface Item<T> {
-    void write(JsonGenerator out, T item) throws IOException;
-  }
-
   Context http() {
     return http;
   }
@@ -91,17 +86,6 @@ public final class Exchange {
 
   void answer(String contentType, byte[] body) {
     http.contentType(contentType).result(body);
-  }
-
-  static <T> void objects(JsonGenerator out, String name, List<T> items, Item<T> fields)
-      throws IOException {
-    out.writeArrayFieldStart(name);
-    for (T item : items) {
-      out.writeStartObject();
-      fields.write(out, item);
-      out.writeEndObject();
-    }
-    out.writeEndArray();
   }
 
   static void strings(JsonGenerator out, String name, Stream<?> items) throws IOException {

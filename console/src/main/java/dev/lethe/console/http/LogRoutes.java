@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.console.request.Problem;
 import dev.lethe.core.IntegrityException;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.merkle.TileId;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.store.Backends;
@@ -98,7 +99,7 @@ public final class LogRoutes implements AutoCloseable {
     exchange.answer(
         out -> {
           out.writeNumberField("size", size);
-          Exchange.objects(
+          Json.writeObjects(
               out,
               "entries",
               entries,

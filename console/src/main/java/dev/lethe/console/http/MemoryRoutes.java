@@ -8,6 +8,7 @@ import dev.lethe.console.search.Filter;
 import dev.lethe.console.search.Holdings;
 import dev.lethe.console.search.MemoryCache;
 import dev.lethe.console.search.Metric;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
@@ -61,7 +62,7 @@ public final class MemoryRoutes {
         cache.read(subject, held -> held.search(query, model, metric, k, wanted));
     exchange.stream(
         out -> {
-          Exchange.objects(
+          Json.writeObjects(
               out,
               "hits",
               found.hits(),
@@ -90,7 +91,7 @@ public final class MemoryRoutes {
     int to = Math.min(all.size(), from + limit);
     exchange.stream(
         out -> {
-          Exchange.objects(
+          Json.writeObjects(
               out, "memories", all.subList(from, to), (item, v) -> write(item, v, embeddings));
           out.writeNumberField("total", all.size());
           if (to < all.size()) {

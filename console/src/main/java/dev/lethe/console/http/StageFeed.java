@@ -73,6 +73,15 @@ final class StageFeed {
         if (entry instanceof Entry.Final last) {
           stage(store, last.erasure(), erasures.entry(last.erasure()), Stage.FINAL)
               .ifPresent(stage -> waiting.add(new Waiting(index, stage)));
+        } else if (entry instanceof Entry.Deferred deferral) {
+          if (TenantErasures.shows(store, token, deferral)) {
+            waiting.add(new Waiting(index, erasures.deferred(index, deferral, true)));
+          }
+        } else if (entry instanceof Entry.Resumed resumed) {
+          if (erasures.entry(resumed.deferral()) instanceof Entry.Deferred ended
+              && TenantErasures.shows(store, token, ended)) {
+            waiting.add(new Waiting(index, erasures.deferred(resumed.deferral(), ended, false)));
+          }
         } else {
           stage(store, index, entry, Stage.SHREDDED).ifPresent(shredded::add);
           stage(store, index, entry, Stage.ANCHORED)

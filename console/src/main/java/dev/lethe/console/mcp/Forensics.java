@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.console.access.StorePool;
 import dev.lethe.console.access.TenantErasures;
 import dev.lethe.console.access.Token;
+import dev.lethe.console.access.TokenRole;
 import dev.lethe.console.request.Body;
 import dev.lethe.console.request.Problem;
 import dev.lethe.core.IntegrityException;
@@ -17,8 +18,10 @@ import dev.lethe.core.certificate.Verifier;
 import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
+import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.entry.Entry;
+import dev.lethe.core.entry.Scope;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.note.VerifierKey;
@@ -29,14 +32,17 @@ import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
 import dev.lethe.store.db.Connector;
+import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.keyring.RootNames;
 import dev.lethe.store.keyring.RootTrial;
 import dev.lethe.store.subject.Footprint;
-import dev.lethe.store.subject.Standing;
+import dev.lethe.store.subject.OpenErasure;
 import dev.lethe.store.vault.RootState;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 
 /** What the tools do. {@code mcp-tools.json} describes them. */
 public final class Forensics {
@@ -57,7 +63,7 @@ public final class Forensics {
       case "verify_log" -> verifyLog(arguments);
       case "check_certificate" -> checkCertificate(token, arguments);
       case "confirm_key_destroyed" -> confirmKeyDestroyed(token, arguments);
-      case "subject_status" -> subjectStatus(token.subject(arguments));
+      case "subject_status" -> subjectStatus(token, token.subject(arguments));
       case "run_sql" -> runSql(token, arguments);
       default -> throw new IllegalArgumentException(tool);
     };
@@ -117,7 +123,13 @@ public final class Forensics {
 
   private Certificate certificate(Token token, Body arguments) {
     if (arguments.has("erasure")) {
-      return stores.get(store -> new TenantErasures(store, token).certificate(erasure(arguments)));
+      return stores.get(
+          store -> {
+            TenantErasures erasures = new TenantErasures(store, token);
+            return arguments.has("subject")
+                ? erasures.certificate(erasure(arguments), token.subject(arguments))
+                : erasures.certificate(erasure(arguments));
+          });
     }
     JsonNode given = arguments.value("certificate");
     return Certificate.parse(
@@ -130,18 +142,22 @@ public final class Forensics {
   }
 
   private static Json.Fields tryKeys(Store store, Erasures.Status status) {
+    if (status.stage() == Stage.DEFERRED) {
+      return out -> {
+        out.writeBooleanField("destroyed", false);
+        status.writeFields(out);
+        out.writeStringField("note", "a deferral destroys nothing, so no key was tried");
+      };
+    }
     Erasures log = new Erasures(store);
     Long finalIndex = status.finalIndex();
     String root =
         finalIndex != null && log.entry(finalIndex) instanceof Entry.Final last
             ? last.destroyedRoot()
-            : store.db().get(tx -> RootTrial.rootOver(tx, status.index()));
+            : store.db().get(tx -> rootOver(tx, status.index()));
     long keysLeft =
         log.entry(status.index()) instanceof Entry.Erased erased
-            ? store
-                .db()
-                .get(tx -> Footprint.below(tx, erased.subject(), erased.generation()))
-                .keys()
+            ? store.db().get(tx -> Footprint.keysLeft(tx, status.index(), erased))
             : 0;
     RootTrial trial = RootTrial.of(store, root);
     RootTrial control = RootTrial.of(store, store.db().get(Head::read).root());
@@ -152,19 +168,37 @@ public final class Forensics {
                 .filter(other -> RootNames.number(other) <= RootNames.number(root))
                 .count();
     return out -> {
-      out.writeBooleanField("destroyed", trial.isDestroyed() && keysLeft == 0 && rootsLeft == 0);
+      boolean rootsGone = trial.isDestroyed() && rootsLeft == 0;
+      if (status.scope() == Scope.ALL) {
+        out.writeBooleanField("destroyed", rootsGone && keysLeft == 0);
+        out.writeNumberField("subjectKeysLeft", keysLeft);
+      } else {
+        out.writeNullField("destroyed");
+        out.writeStringField(
+            "note",
+            "a partial erasure replaces the subject's key. Only the roots over the old one were"
+                + " tried, not which memories the new one opens");
+      }
+      out.writeBooleanField("oldRootsDestroyed", rootsGone);
       status.writeFields(out);
-      out.writeNumberField("subjectKeysLeft", keysLeft);
       out.writeNumberField("oldRootsLeft", rootsLeft);
       write(out, "oldRoot", trial);
       write(out, "presentRoot", control);
     };
   }
 
-  private Json.Fields subjectStatus(Subject subject) {
+  /** Returns the last root over any of an erasure's keys. That of its notes is the last to go. */
+  private static String rootOver(Tx tx, long erasure) throws SQLException {
+    List<OpenErasure> open = OpenErasure.among(tx, List.of(erasure));
+    return RootTrial.rootOver(tx, open.isEmpty() ? erasure : open.get(0).ready());
+  }
+
+  private Json.Fields subjectStatus(Token token, Subject subject) {
     return stores.get(
         store -> {
-          Json.Fields standing = TenantErasures.describe(store, Standing.of(store, subject));
+          // What goes to a model names no other id of the person's, whatever else the token may do.
+          Token auditor = new Token(token.name(), Set.of(TokenRole.AUDIT), token.tenant());
+          Json.Fields standing = TenantErasures.describe(store, auditor, subject);
           Ref ref = store.pepper().identify(subject).ref();
           Footprint footprint = store.db().get(tx -> Footprint.below(tx, ref, Long.MAX_VALUE));
           return out -> {

@@ -15,6 +15,7 @@ import dev.lethe.core.command.Rejection;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -97,6 +98,32 @@ public final class Body {
     return has(field)
         ? Optional.of(typed(field, JsonNode::isTextual, "a string").asText())
         : Optional.empty();
+  }
+
+  /** Returns a list that may be missing, but not empty. */
+  public List<String> strings(String field) {
+    if (!has(field)) {
+      return List.of();
+    }
+    Predicate<JsonNode> fits =
+        list ->
+            list.isArray()
+                && !list.isEmpty()
+                && list.size() <= Limits.LIST_ITEMS
+                && list.valueStream().allMatch(JsonNode::isTextual);
+    return typed(field, fits, "an array of 1 to " + Limits.LIST_ITEMS + " strings")
+        .valueStream()
+        .map(JsonNode::asText)
+        .toList();
+  }
+
+  public byte[] bytes(String field) {
+    String text = typed(field, JsonNode::isTextual, "base64").asText();
+    try {
+      return Base64.getDecoder().decode(text);
+    } catch (IllegalArgumentException e) {
+      throw Problem.invalid(field, "must be base64");
+    }
   }
 
   public boolean flag(String field) {

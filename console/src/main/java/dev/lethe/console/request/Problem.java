@@ -27,6 +27,10 @@ public final class Problem extends LetheException {
     return new Problem(404, "not-found", detail);
   }
 
+  public static Problem restricted() {
+    return new Problem(423, "restricted", "the processing of this subject's data is restricted");
+  }
+
   public static Problem invalid(String field, String cause) {
     return new Problem(400, Reason.INVALID_FIELD, "'" + field + "' " + cause);
   }

@@ -73,9 +73,7 @@ public final class MemoryCache implements AutoCloseable {
       return switch (refresh(subject, seat)) {
         case OPEN -> use.apply(seat.holdings);
         case ERASED -> throw new Problem(410, "erased", "this subject is erased");
-        case RESTRICTED ->
-            throw new Problem(
-                423, "restricted", "the processing of this subject's data is restricted");
+        case RESTRICTED -> throw Problem.restricted();
       };
     }
   }

@@ -42,7 +42,7 @@ public final class CommandWriter {
               } else if (command instanceof Command.Link link) {
                 out.writeStringField(Field.ALIAS.key, link.alias().id());
               } else if (command instanceof Command.Lineage lineage) {
-                writeLocation(lineage.location(), out);
+                lineage.location().writeFields(out);
               }
             });
     CommandParser.checkSize(json.length);
@@ -62,15 +62,6 @@ public final class CommandWriter {
     }
     if (header.timeMs() != null) {
       out.writeNumberField(Field.TIME.key, header.timeMs());
-    }
-  }
-
-  private static void writeLocation(Location location, JsonGenerator out) throws IOException {
-    out.writeStringField(Field.STORE.key, location.store());
-    Json.writeList(out, Field.RECORDS.key, location.records());
-    Json.writeOptional(out, Field.SOURCE.key, location.source());
-    if (location.contained()) {
-      out.writeBooleanField(Field.CONTAINED.key, true);
     }
   }
 

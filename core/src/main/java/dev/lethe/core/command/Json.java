@@ -24,6 +24,11 @@ public final class Json {
     void writeTo(JsonGenerator out) throws IOException;
   }
 
+  /** Writes one item of an array into an open object. */
+  public interface Item<T> {
+    void write(JsonGenerator out, T item) throws IOException;
+  }
+
   private Json() {}
 
   public static JsonFactory factory(int nesting) {
@@ -65,7 +70,8 @@ public final class Json {
   }
 
   /** Writes an array of strings, unless it is empty. */
-  static void writeList(JsonGenerator out, String field, List<String> values) throws IOException {
+  public static void writeList(JsonGenerator out, String field, List<String> values)
+      throws IOException {
     if (!values.isEmpty()) {
       out.writeArrayFieldStart(field);
       for (String value : values) {
@@ -73,6 +79,18 @@ public final class Json {
       }
       out.writeEndArray();
     }
+  }
+
+  /** Writes an array with an object for each item. */
+  public static <T> void writeObjects(
+      JsonGenerator out, String field, List<T> items, Item<T> fields) throws IOException {
+    out.writeArrayFieldStart(field);
+    for (T item : items) {
+      out.writeStartObject();
+      fields.write(out, item);
+      out.writeEndObject();
+    }
+    out.writeEndArray();
   }
 
   /** Says what went wrong in {@code what} without Jackson's message, which quotes the input. */

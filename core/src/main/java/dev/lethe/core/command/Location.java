@@ -1,5 +1,7 @@
 package dev.lethe.core.command;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -39,6 +41,16 @@ public record Location(
 
   public static Location of(String store, String... records) {
     return new Location(store, List.of(records), null, false);
+  }
+
+  /** Writes the fields of a lineage command into an open object. */
+  public void writeFields(JsonGenerator out) throws IOException {
+    out.writeStringField(Field.STORE.key, store);
+    Json.writeList(out, Field.RECORDS.key, records);
+    Json.writeOptional(out, Field.SOURCE.key, source);
+    if (contained) {
+      out.writeBooleanField(Field.CONTAINED.key, true);
+    }
   }
 
   @Override

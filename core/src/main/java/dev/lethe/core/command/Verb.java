@@ -15,6 +15,8 @@ public enum Verb {
   UNRESTRICT,
   /** Destroys the one memory with this id. */
   FORGET,
+  /** Logs that the subject's data is about to be exported. It gives out nothing itself. */
+  EXPORT,
   /** Asks what the subject's vectors give away. */
   PROBE;
 

@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "share", value = Entry.Shared.class),
   @JsonSubTypes.Type(name = "note", value = Entry.Noted.class),
   @JsonSubTypes.Type(name = "lineage", value = Entry.Traced.class),
+  @JsonSubTypes.Type(name = "export", value = Entry.Exported.class),
   @JsonSubTypes.Type(name = "probe", value = Entry.Probed.class),
   @JsonSubTypes.Type(name = "probe-result", value = Entry.ProbeResult.class),
   @JsonSubTypes.Type(name = "already-erased", value = Entry.AlreadyErased.class),
@@ -195,7 +196,7 @@ public sealed interface Entry {
   record Confirmed(long erasure, String at, List<Copy> stores, List<Ref> notes) implements Entry {}
 
   /** A hold. Its name is a keyed digest of its id. */
-  record Held(Ref subject, Ref hold, String basis, byte @Nullable [] request, Place from)
+  record Held(Ref subject, Ref hold, String at, String basis, byte @Nullable [] request, Place from)
       implements Answer {}
 
   /** The end of a hold, which stood on the given ones of the person's ids. */
@@ -204,7 +205,7 @@ public sealed interface Entry {
       implements Answer {}
 
   /** Reads are stopped. */
-  record Restricted(Ref subject, String basis, byte @Nullable [] request, Place from)
+  record Restricted(Ref subject, String at, String basis, byte @Nullable [] request, Place from)
       implements Answer {}
 
   /** Reads are allowed again. They were stopped under the given ones of the person's ids. */
@@ -230,6 +231,10 @@ public sealed interface Entry {
 
   /** A lineage command. What it said, and of whom, is in the note before it. */
   record Traced(byte @Nullable [] request, Place from) implements Answer {}
+
+  /** All that is held about a person is about to be given out. */
+  record Exported(Ref subject, String at, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
 
   /** A request to measure what a subject's vectors give away. */
   record Probed(Ref subject, String basis, byte @Nullable [] request, Place from)

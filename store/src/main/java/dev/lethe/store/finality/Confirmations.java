@@ -2,6 +2,7 @@ package dev.lethe.store.finality;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.core.IntegrityException;
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
@@ -13,26 +14,33 @@ import dev.lethe.store.keyring.Paths;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.subject.Errand;
 import dev.lethe.store.subject.Ledger;
-import dev.lethe.store.subject.Note;
-import dev.lethe.store.subject.Whereabouts;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Ends the errands that every other store has confirmed, and shreds the notes that they needed. */
 final class Confirmations {
+  private static final Logger LOG = LoggerFactory.getLogger(Confirmations.class);
   private static final int PAGE = 500;
 
-  /** Keeps an entry within its size limit, however many places lineage has named. */
-  private static final int MAX_COPIES = 300;
+  /** Keeps a final entry, which adds the imports' sources, within the size limit of an entry. */
+  private static final int MAX_COPIES = 150;
+
+  /** No store can have this name. */
+  private static final Entry.Copy LOST =
+      new Entry.Copy("places in lost notes", Entry.Copy.NOT_COVERED, null);
 
   private final Store store;
+  private final Set<Long> damaged = new HashSet<>();
   private long position;
 
   Confirmations(Store store) {
@@ -46,9 +54,10 @@ final class Confirmations {
     if (page.isEmpty()) {
       return false;
     }
-    List<Entry.Confirmed> ready = store.keyring().read((tx, paths) -> ready(tx, paths, page));
+    Pepper pepper = store.pepper();
+    List<Entry.Confirmed> ready =
+        store.keyring().read((tx, paths) -> ready(tx, paths, pepper, page));
     if (!ready.isEmpty()) {
-      Pepper pepper = store.pepper();
       store.db().runExclusive(tx -> log(tx, pepper, ready));
     }
     return !ready.isEmpty();
@@ -76,29 +85,42 @@ final class Confirmations {
     return reasons;
   }
 
-  private List<Entry.Confirmed> ready(Tx tx, Paths paths, List<Errand> page) throws SQLException {
+  private List<Entry.Confirmed> ready(Tx tx, Paths paths, Pepper pepper, List<Errand> page)
+      throws SQLException {
     Set<String> stores = store.backends().storeNames();
     Map<Long, Map<String, Visit>> all = Visit.read(tx, page.stream().map(Errand::erasure).toList());
     List<Entry.Confirmed> ready = new ArrayList<>();
     for (Errand errand : page) {
       Map<String, Visit> visits = requireNonNull(all.get(errand.erasure()));
       if (stores.stream().allMatch(name -> visits.containsKey(name) && visits.get(name).isDone())) {
-        List<Entry.Copy> copies = new ArrayList<>();
-        // A store that was taken out of the configuration before it confirmed is named too.
-        visits.forEach(
-            (name, visit) ->
-                copies.add(
-                    visit.state().equals(Entry.Copy.DELETED)
-                        ? new Entry.Copy(name, visit.state(), visit.found())
-                        : new Entry.Copy(name, Entry.Copy.NOT_COVERED, null)));
-        List<Note> notes =
-            Note.read(tx, paths, errand.keepers()).values().stream().flatMap(List::stream).toList();
-        copies.addAll(new Whereabouts(notes).unaided(visits.keySet()));
-        ready.add(
-            new Entry.Confirmed(errand.erasure(), Entries.now(), bounded(copies), errand.notes()));
+        try {
+          List<Entry.Copy> copies = copies(visits, Leads.read(tx, paths, pepper, errand));
+          ready.add(new Entry.Confirmed(errand.erasure(), Entries.now(), copies, errand.notes()));
+        } catch (IntegrityException e) {
+          // It stays open, and holds up neither the others nor the rotations.
+          if (damaged.add(errand.erasure())) {
+            LOG.error("Erasure {} cannot be confirmed: {}", errand.erasure(), Leads.DAMAGED);
+          }
+        }
       }
     }
     return ready;
+  }
+
+  private static List<Entry.Copy> copies(Map<String, Visit> visits, Leads leads) {
+    List<Entry.Copy> copies = new ArrayList<>();
+    // A store that was taken out of the configuration before it confirmed is named too.
+    visits.forEach(
+        (name, visit) ->
+            copies.add(
+                visit.state().equals(Entry.Copy.DELETED)
+                    ? new Entry.Copy(name, visit.state(), visit.found())
+                    : new Entry.Copy(name, Entry.Copy.NOT_COVERED, null)));
+    if (!leads.complete()) {
+      copies.add(LOST);
+    }
+    copies.addAll(leads.known().unaided(visits.keySet()));
+    return bounded(copies);
   }
 
   private static List<Entry.Copy> bounded(List<Entry.Copy> copies) {

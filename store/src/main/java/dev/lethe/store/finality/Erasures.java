@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,9 @@ public final class Erasures {
       out.writeStringField("stage", stage.wire());
       if (scope != Scope.ALL) {
         out.writeStringField("scope", scope.wire());
+      }
+      if (stage == Stage.DEFERRED) {
+        out.writeBooleanField("waiting", blockedBy != null);
       }
       out.writeStringField("receivedAt", receivedAt.toString());
       out.writeStringField("due", due().toString());
@@ -165,13 +169,22 @@ public final class Erasures {
         : plain;
   }
 
-  /** Says whether some erasure waits for another store that has not failed at it yet. */
-  public static boolean awaitsStores(Tx tx) throws SQLException {
+  /**
+   * Says whether waiting would bring some erasure further: one of these stores has neither
+   * confirmed it nor failed at it, or all have confirmed and that is yet to be logged.
+   */
+  public static boolean awaitsStores(Tx tx, Set<String> stores) throws SQLException {
     return tx.first(
             """
-            SELECT 1 FROM lethe.errands e WHERE NOT EXISTS (
-              SELECT 1 FROM lethe.visits v WHERE v.erasure = e.erasure AND v.trouble <> '') LIMIT 1""",
-            row -> 1)
+            SELECT 1 FROM lethe.errands e
+            LEFT JOIN lethe.visits v ON v.erasure = e.erasure AND v.store = ANY (?::TEXT[])
+            GROUP BY e.erasure
+            HAVING count(*) FILTER (WHERE v.trouble <> '') = 0
+                OR count(*) FILTER (WHERE v.trouble <> '' OR v.state <> '') < ?
+            LIMIT 1""",
+            row -> 1,
+            stores.toArray(String[]::new),
+            stores.size())
         .isPresent();
   }
 
@@ -210,7 +223,8 @@ public final class Erasures {
     return waits;
   }
 
-  private Status deferred(long index, Entry.Deferred entry, boolean waiting) {
+  /** Returns a deferral's status, while it waits or after an erasure has taken its place. */
+  public Status deferred(long index, Entry.Deferred entry, boolean waiting) {
     String blockedBy =
         waiting ? "its holds to be released (logged at " + entry.holds() + ")" : null;
     return new Status(

@@ -2,18 +2,16 @@ package dev.lethe.store.finality;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.core.IntegrityException;
 import dev.lethe.core.entry.Entry;
-import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.Pepper;
 import dev.lethe.store.Pause;
 import dev.lethe.store.Store;
 import dev.lethe.store.adapter.Adapter;
 import dev.lethe.store.adapter.AdapterException;
 import dev.lethe.store.adapter.Target;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.keyring.Paths;
 import dev.lethe.store.subject.Errand;
-import dev.lethe.store.subject.Note;
-import dev.lethe.store.subject.Whereabouts;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /**
  * Takes erasures to one other store. Each store has one of these on a thread of its own, so a store
@@ -40,9 +39,13 @@ public final class StoreEraser implements AutoCloseable {
   /**
    * One person's turn.
    *
-   * @param complete whether all of their ids and locations are known. A restore can lose some
+   * @param complete as in {@link Leads}
    */
   private record Turn(Visit visit, Target target, boolean complete) {
+    boolean isCounted() {
+      return visit.found() >= 0;
+    }
+
     Turn with(long found, String state, String trouble) {
       return new Turn(
           new Visit(visit.erasure(), visit.store(), found, state, trouble), target, complete);
@@ -63,6 +66,14 @@ public final class StoreEraser implements AutoCloseable {
   }
 
   /**
+   * Forgets why stores failed while an earlier job ran, so that {@link Erasures#awaitsStores} waits
+   * for them to be tried again.
+   */
+  public static void forgetTroubles(Tx tx) throws SQLException {
+    tx.update("UPDATE lethe.visits SET trouble = '' WHERE trouble <> ''");
+  }
+
+  /**
    * Tries the next few erasures, and returns whether there may be more to do at once.
    *
    * @param anchored the size of a tree that is known to be signed; nothing beyond it is acted on
@@ -74,12 +85,17 @@ public final class StoreEraser implements AutoCloseable {
       return false;
     }
     // The counts are stored first. After a crash, what was deleted could not be counted again.
-    List<Turn> counted =
-        inParallel(store.keyring().read((tx, paths) -> turns(tx, paths, page)), this::count);
-    List<Turn> erased =
-        inParallel(
-            counted.stream().filter(turn -> turn.visit.trouble().isEmpty()).toList(), this::erase);
-    return position > 0 || erased.stream().anyMatch(turn -> turn.visit.isDone());
+    Map<Boolean, List<Turn>> byCounted =
+        turns(page).stream().collect(Collectors.partitioningBy(Turn::isCounted));
+    List<Turn> counted = new ArrayList<>(byCounted.getOrDefault(true, List.of()));
+    inParallel(byCounted.getOrDefault(false, List.of()), this::count).stream()
+        .filter(Turn::isCounted)
+        .forEach(counted::add);
+    List<Turn> erased = inParallel(counted, this::erase);
+    // While this store is down, its backlog is gone through a page at each poll, not in a busy
+    // loop.
+    return erased.stream().anyMatch(turn -> turn.visit.isDone())
+        || (position > 0 && page.stream().noneMatch(e -> failing.containsKey(e.erasure())));
   }
 
   @Override
@@ -88,9 +104,11 @@ public final class StoreEraser implements AutoCloseable {
     adapter.close();
   }
 
-  private List<Turn> turns(Tx tx, Paths paths, List<Errand> page) throws SQLException {
+  /** Returns the turns that are due. */
+  private List<Turn> turns(List<Errand> page) {
     Map<Long, Map<String, Visit>> visits =
-        Visit.read(tx, page.stream().map(Errand::erasure).toList());
+        store.db().get(tx -> Visit.read(tx, page.stream().map(Errand::erasure).toList()));
+    Pepper pepper = store.pepper();
     List<Turn> turns = new ArrayList<>();
     for (Errand errand : page) {
       Visit visit =
@@ -98,20 +116,20 @@ public final class StoreEraser implements AutoCloseable {
               .getOrDefault(name, Visit.first(errand.erasure(), name));
       Backoff backoff = failing.get(errand.erasure());
       if (!visit.isDone() && (backoff == null || System.nanoTime() - backoff.nextTryNanos > 0)) {
-        Map<Owner, List<Note>> notes = Note.read(tx, paths, errand.keepers());
-        Whereabouts known = new Whereabouts(notes.values().stream().flatMap(List::stream).toList());
-        turns.add(new Turn(visit, known.target(name), notes.size() == errand.notes().size()));
+        try {
+          Leads leads = store.keyring().read((tx, paths) -> Leads.read(tx, paths, pepper, errand));
+          turns.add(new Turn(visit, leads.known().target(name), leads.complete()));
+        } catch (IntegrityException e) {
+          record(new Visit(errand.erasure(), name, visit.found(), "", Leads.DAMAGED));
+        }
       }
     }
     return turns;
   }
 
   private Turn count(Turn turn) {
-    long found = turn.visit.found();
-    if (found < 0) {
-      found = turn.target.ids().isEmpty() ? 0 : adapter.preview(turn.target).total();
-    }
-    return turn.with(found, "", "");
+    return turn.with(
+        turn.target.ids().isEmpty() ? 0 : adapter.preview(turn.target).total(), "", "");
   }
 
   private Turn erase(Turn turn) {
@@ -140,16 +158,19 @@ public final class StoreEraser implements AutoCloseable {
                 }
               }));
     }
-    List<Turn> after =
-        started.stream().map(next -> Pause.join(next, "call store " + name)).toList();
-    if (!after.isEmpty()) {
-      store.db().run(tx -> Visit.save(tx, after.stream().map(Turn::visit).toList()));
+    List<Turn> after = new ArrayList<>();
+    // One by one, so that a store that hangs is reported after one time limit and not a page of
+    // them.
+    for (Future<Turn> next : started) {
+      Turn turn = Pause.join(next, "call store " + name);
+      record(turn.visit);
+      after.add(turn);
     }
-    after.forEach(turn -> schedule(turn.visit));
     return after;
   }
 
-  private void schedule(Visit visit) {
+  private void record(Visit visit) {
+    store.db().run(visit::save);
     if (visit.isDone()) {
       failing.remove(visit.erasure());
     } else if (!visit.trouble().isEmpty()) {

@@ -47,19 +47,22 @@ record Visit(long erasure, String store, long found, String state, String troubl
     return visits;
   }
 
-  /** Records visits. A slower copy of the job can neither lower a count nor undo a confirmation. */
-  static void save(Tx tx, Collection<Visit> visits) throws SQLException {
-    tx.updateAll(
+  /**
+   * Records it. A slower copy of the job can neither lower a count, nor undo a confirmation, nor
+   * leave a row behind an errand that has ended.
+   */
+  void save(Tx tx) throws SQLException {
+    tx.update(
         """
         INSERT INTO lethe.visits AS v (erasure, store, found, state, trouble)
-        SELECT * FROM unnest(?::INT8[], ?::TEXT[], ?::INT8[], ?::TEXT[], ?::TEXT[])
-        ON CONFLICT (erasure, store) DO UPDATE SET found = greatest(v.found, excluded.found),
-          state = excluded.state, trouble = excluded.trouble WHERE v.state = ''""",
-        visits,
-        Column.int8(Visit::erasure),
-        Column.text(Visit::store),
-        Column.int8(Visit::found),
-        Column.text(Visit::state),
-        Column.text(Visit::trouble));
+        SELECT erasure, ?::TEXT, ?::INT8, ?::TEXT, ?::TEXT FROM lethe.errands WHERE erasure = ?
+        ON CONFLICT (erasure, store) DO UPDATE
+        SET found = greatest(v.found, excluded.found), state = excluded.state, trouble = excluded.trouble
+        WHERE v.state = ''""",
+        store,
+        found,
+        state,
+        trouble,
+        erasure);
   }
 }

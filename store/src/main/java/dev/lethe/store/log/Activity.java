@@ -25,15 +25,35 @@ public record Activity(long nextUrgent, long committed, long anchored) {
     return new Activity(nextUrgent, committed, Progress.ANCHORED.read(tx));
   }
 
-  /** Returns the indexes of erasures, final or not, from {@code newest} downwards. */
+  /** Returns the indexes of erasures that are not final, deferred ones too, oldest first. */
+  public static List<Long> openErasuresFrom(Tx tx, long oldest, int limit) throws SQLException {
+    return tx.list(
+        """
+        (SELECT entry FROM lethe.open_erasures WHERE entry >= ? ORDER BY entry LIMIT ?)
+        UNION ALL
+        (SELECT entry FROM lethe.deferrals WHERE entry >= ? ORDER BY entry LIMIT ?)
+        ORDER BY entry LIMIT ?""",
+        row -> row.getLong(1),
+        oldest,
+        limit,
+        oldest,
+        limit,
+        limit);
+  }
+
+  /** Returns the indexes of erasures, at any stage, from {@code newest} downwards. */
   public static List<Long> erasuresDownFrom(Tx tx, long newest, int limit) throws SQLException {
     return tx.list(
         """
         (SELECT entry FROM lethe.open_erasures WHERE entry <= ? ORDER BY entry DESC LIMIT ?)
         UNION ALL
         (SELECT entry FROM lethe.final_erasures WHERE entry <= ? ORDER BY entry DESC LIMIT ?)
+        UNION ALL
+        (SELECT entry FROM lethe.deferrals WHERE entry <= ? ORDER BY entry DESC LIMIT ?)
         ORDER BY entry DESC LIMIT ?""",
         row -> row.getLong(1),
+        newest,
+        limit,
         newest,
         limit,
         newest,

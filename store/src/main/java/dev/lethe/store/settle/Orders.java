@@ -86,12 +86,14 @@ final class Orders {
     switch (order.verb()) {
       case REOPEN -> log(request, new Entry.Reopened(ref, basis, digest, from));
       case PROBE -> log(request, new Entry.Probed(ref, basis, digest, from));
-      case RESTRICT -> log(request, new Entry.Restricted(ref, basis, digest, from));
+      case RESTRICT -> log(request, new Entry.Restricted(ref, docket.now, basis, digest, from));
       case UNRESTRICT -> {
         List<Ref> ids = docket.person(ref).idsWith(Ties.Kind.RESTRICTION, Ref.NOBODY);
         log(request, new Entry.Unrestricted(ref, ids, basis, digest, from));
       }
-      case HOLD -> log(request, new Entry.Held(ref, holdName(header), basis, digest, from));
+      case HOLD ->
+          log(request, new Entry.Held(ref, holdName(header), docket.now, basis, digest, from));
+      case EXPORT -> log(request, new Entry.Exported(ref, docket.now, basis, digest, from));
       case RELEASE -> release(request, header, digest);
       case FORGET -> erasing.forget(asErasure(request, header), requireNonNull(header.id()));
     }

@@ -1,8 +1,11 @@
 package dev.lethe.store.subject;
 
+import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.Ref;
+import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 
 /**
  * What a subject's keys still reach in the database.
@@ -10,6 +13,22 @@ import java.sql.SQLException;
  * @param rows of ciphertext, replaced versions included
  */
 public record Footprint(long keys, long rows, long bytes) {
+  /** Counts what is left of the keys that an erasure destroys: of ids, groups and notes. */
+  public static long keysLeft(Tx tx, long index, Entry.Erased erasure) throws SQLException {
+    return tx.number(
+        """
+        SELECT count(*) FROM (
+          SELECT id FROM lethe.keyring WHERE owner = ANY (?::BYTEA[]) AND generation < ?
+          UNION
+          SELECT k.id FROM lethe.subjects s
+          JOIN lethe.keyring k ON k.owner = s.ref AND k.generation < s.generation
+          WHERE s.erasure = ?) AS alive""",
+        Column.bytes(Ref::bytes)
+            .of(Stream.concat(erasure.person().stream(), erasure.notes().stream()).toList()),
+        erasure.generation(),
+        index);
+  }
+
   /** Counts the keys of the generations below the given one, and what lies under them. */
   public static Footprint below(Tx tx, Ref ref, long generation) throws SQLException {
     return tx.first(

@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,27 @@ public record Note(Subject subject, @Nullable Location location, long atMs) {
       }
     }
     return notes;
+  }
+
+  /** Says whether a note under this key passes a test, and reads no further than that one. */
+  public static boolean anyMatch(Tx tx, SubjectKey key, Predicate<Note> test) throws SQLException {
+    for (long after = -1; ; ) {
+      List<Map.Entry<Long, byte[]>> page =
+          tx.list(
+              "SELECT entry, sealed FROM lethe.notes WHERE leaf = ? AND pseudonym = ? AND entry > ?"
+                  + " ORDER BY entry LIMIT 64",
+              row -> Map.entry(row.getLong(1), row.getBytes(2)),
+              key.leaf(),
+              key.pseudonym(),
+              after);
+      if (page.isEmpty()) {
+        return false;
+      }
+      if (page.stream().anyMatch(row -> test.test(parse(key.open(USE, row.getValue()))))) {
+        return true;
+      }
+      after = page.get(page.size() - 1).getKey();
+    }
   }
 
   public static boolean anyExist(Tx tx) throws SQLException {

@@ -1,7 +1,5 @@
 package dev.lethe.store.subject;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
@@ -9,7 +7,6 @@ import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.probe.ProbeReport;
-import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -60,32 +57,6 @@ public record Standing(
   /** Returns the log index of the erasure to report on: one that waits, or else the latest. */
   public @Nullable Long current() {
     return deferral != null ? deferral : erasure;
-  }
-
-  /** Writes what the command line and the HTTP API report, into an open object. */
-  public void writeFields(JsonGenerator out) throws IOException {
-    out.writeStringField("state", state());
-    out.writeNumberField("memories", memories);
-    if (shared > 0) {
-      out.writeNumberField("shared", shared);
-    }
-    if (aliases > 0) {
-      out.writeNumberField("aliases", aliases);
-    }
-    if (!holds.isEmpty()) {
-      out.writeFieldName("holds");
-      out.writeArray(holds.stream().mapToLong(Long::longValue).toArray(), 0, holds.size());
-    }
-    probes.writeFields(out);
-  }
-
-  /** As {@link #writeFields}, for the preview of an erasure. */
-  public void writePreview(JsonGenerator out) throws IOException {
-    out.writeBooleanField("dryRun", true);
-    writeFields(out);
-    if (memories == 0) {
-      out.writeStringField("note", Result.NOTHING_HELD);
-    }
   }
 
   /** Returns {@code erased}, {@code restricted}, {@code active} or {@code unknown}. */

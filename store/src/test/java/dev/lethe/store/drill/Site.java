@@ -23,6 +23,7 @@ import dev.lethe.store.Pause;
 import dev.lethe.store.Policy;
 import dev.lethe.store.Store;
 import dev.lethe.store.adapter.Adapter;
+import dev.lethe.store.adapter.Stores;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.db.Role;
@@ -67,6 +68,7 @@ public final class Site implements Backends, AutoCloseable {
   public Supplier<Vault> vaults = () -> FolderVault.create(folder.resolve("vault"));
 
   public String bootstrap = Shared.KAFKA.bootstrapServers();
+  public Stores stores = new Stores(Map.of());
   public boolean ownsTopics;
   public Role role = Role.OWNER;
 
@@ -271,12 +273,12 @@ public final class Site implements Backends, AutoCloseable {
 
   @Override
   public Set<String> storeNames() {
-    return Set.of();
+    return stores.names();
   }
 
   @Override
   public Adapter adapter(String name) {
-    throw new IllegalArgumentException("no other store is registered");
+    return stores.open(name);
   }
 
   @Override
