@@ -1,5 +1,7 @@
 package dev.lethe.store.subject;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.command.Location;
@@ -38,7 +40,9 @@ public record Note(Subject subject, @Nullable Location location, long atMs) {
 
   public Entry.Noted seal(SubjectKey key) {
     try {
-      byte[] sealed = key.seal(USE, JSON.writeValueAsBytes(new Stored(VERSION, this)));
+      // Jackson's own UTF-8 escapes an emoji in twelve bytes, which the limits do not allow for.
+      byte[] json = JSON.writeValueAsString(new Stored(VERSION, this)).getBytes(UTF_8);
+      byte[] sealed = key.seal(USE, json);
       return new Entry.Noted(key.leaf(), key.pseudonym(), sealed);
     } catch (IOException e) {
       throw new IllegalStateException("a note cannot be written as JSON");
