@@ -50,13 +50,13 @@ final class Inheritance implements AutoCloseable {
     }
   }
 
-  static List<byte[]> seal(Secret estate, List<MemoryRow> rows, Function<Row, Secret> keyOf) {
+  static List<byte[]> seal(Secret estate, List<MemoryRow> rows, Function<MemoryRow, Secret> keyOf) {
     List<byte[]> parts = new ArrayList<>();
     for (int from = 0; from < rows.size(); from += ROWS_PER_PART) {
       List<MemoryRow> slice = rows.subList(from, Math.min(rows.size(), from + ROWS_PER_PART));
       ByteBuffer clear = ByteBuffer.allocate(slice.size() * (ROW_BYTES + Secret.KEY_BYTES));
       for (MemoryRow row : slice) {
-        try (Secret key = keyOf.apply(Row.of(row))) {
+        try (Secret key = keyOf.apply(row)) {
           put(clear.put(Row.of(row).bytes()), key);
         }
       }
@@ -68,7 +68,10 @@ final class Inheritance implements AutoCloseable {
   void add(Secret estate, byte[] part) {
     ByteBuffer clear = unseal(estate, part, ROWS);
     while (clear.hasRemaining()) {
-      keys.put(new Row(clear.getLong(), clear.getLong()), take(clear));
+      Secret twin = keys.put(new Row(clear.getLong(), clear.getLong()), take(clear));
+      if (twin != null) {
+        twin.close();
+      }
     }
     Arrays.fill(clear.array(), (byte) 0);
   }

@@ -89,7 +89,7 @@ public final class SubjectKey implements AutoCloseable {
   /** Encrypts a row. No two rows under one key may have the same fence and serial. */
   public MemoryRow encrypt(
       UUID digest, long fence, long batch, long serial, long timeMs, byte[] plaintext) {
-    try (Secret key = rowKey(new Inheritance.Row(fence, serial))) {
+    try (Secret key = derivedKey(new Inheritance.Row(fence, serial), digest)) {
       byte[] ciphertext = key.seal(plaintext, context(digest, fence, batch, serial, timeMs));
       return new MemoryRow(leaf, digest, fence, batch, serial, timeMs, ciphertext);
     }
@@ -101,7 +101,7 @@ public final class SubjectKey implements AutoCloseable {
    * @throws dev.lethe.core.IntegrityException if the row was changed or is someone else's
    */
   public byte[] decrypt(MemoryRow row) {
-    try (Secret key = rowKey(Inheritance.Row.of(row))) {
+    try (Secret key = rowKey(row)) {
       return key.open(
           row.ciphertext(),
           context(row.digest(), row.fence(), row.batch(), row.serial(), row.timeMs()));
@@ -153,9 +153,17 @@ public final class SubjectKey implements AutoCloseable {
     return secret.derive("lethe/1 inheritance");
   }
 
-  private Secret rowKey(Inheritance.Row row) {
-    Secret kept = inherited.get(row);
-    return kept != null ? kept.copy() : Secret.of(data.mac(row.bytes()));
+  private Secret rowKey(MemoryRow row) {
+    Inheritance.Row name = Inheritance.Row.of(row);
+    Secret kept = inherited.get(name);
+    return kept != null ? kept.copy() : derivedKey(name, row.digest());
+  }
+
+  /** An aborted commit may have left another memory with the same serial in the WAL. */
+  private Secret derivedKey(Inheritance.Row row, UUID digest) {
+    ByteBuffer memory = ByteBuffer.allocate(2 * Long.BYTES);
+    memory.putLong(digest.getMostSignificantBits()).putLong(digest.getLeastSignificantBits());
+    return Secret.of(data.mac(row.bytes(), memory.array()));
   }
 
   private byte[] context(UUID digest, long fence, long batch, long serial, long timeMs) {
