@@ -23,7 +23,8 @@ public final class Attempts {
    * @throws HaltException if another deployment has taken over from this one
    */
   public static long begin(Tx tx, UUID deployment) throws SQLException {
-    long current = Head.read(tx).fence();
+    Head head = Head.read(tx);
+    long current = head.fence();
     long ownLatest =
         tx.number("SELECT max(fence) FROM lethe.attempts WHERE deployment = ?", deployment);
     if (ownLatest != 0 && ownLatest != current) {
@@ -33,10 +34,11 @@ public final class Attempts {
     long fence = Math.max(current + FENCE_STEP, System.currentTimeMillis() * 1000);
     tx.update("UPDATE lethe.head SET fence = ? WHERE id = 1", fence);
     tx.update(
-        "INSERT INTO lethe.attempts (fence, deployment, published) VALUES (?, ?, 0)",
+        "INSERT INTO lethe.attempts (fence, deployment, published, edge) VALUES (?, ?, 0, ?)",
         fence,
-        deployment);
-    Rekeying.dirtyEdge(tx);
+        deployment,
+        head.nextLeaf());
+    disown(tx, current);
     Notices.prune(tx, Long.MAX_VALUE);
     return fence;
   }
@@ -57,6 +59,14 @@ public final class Attempts {
 
   /** Makes an attempt's batches below {@code batch} the visible ones. */
   public static void publish(Tx tx, long fence, long batch) throws SQLException {
-    tx.update("UPDATE lethe.attempts SET published = ? WHERE fence = ?", batch, fence);
+    tx.update(
+        "UPDATE lethe.attempts SET published = ?, edge = (SELECT next_leaf FROM lethe.head) WHERE fence = ?",
+        batch,
+        fence);
+  }
+
+  /** Has the next rotation cut off any keys that an attempt drew for a commit that did not last. */
+  static void disown(Tx tx, long fence) throws SQLException {
+    Rekeying.dirtyEdges(tx, tx.number("SELECT edge FROM lethe.attempts WHERE fence = ?", fence));
   }
 }

@@ -1,5 +1,7 @@
 package dev.lethe.store.commit;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.LetheException;
@@ -50,12 +52,16 @@ public final class Publisher {
     Map<Lane, String> topicIds = store.kafka().layout().topicIds();
     // Its first use runs a transaction of its own.
     Pepper unused = store.pepper();
+    AtomicBoolean tried = new AtomicBoolean();
     return store
         .db()
         .getExclusive(
             tx -> {
               if (Attempts.published(tx, prepared.fence()) < previous) {
                 throw new LetheException("the database has lost a commit of this attempt");
+              }
+              if (tried.getAndSet(true) && !prepared.referred().isEmpty()) {
+                Attempts.disown(tx, prepared.fence());
               }
               return publish(tx, store, topicIds, prepared, batch);
             });

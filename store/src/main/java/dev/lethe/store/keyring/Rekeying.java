@@ -1,5 +1,7 @@
 package dev.lethe.store.keyring;
 
+import java.util.stream.LongStream;
+
 import dev.lethe.core.crypto.Secret;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
@@ -60,13 +62,17 @@ public final class Rekeying {
   }
 
   /**
-   * Makes the next rotation replace the keys above the first free place.
+   * Makes the next rotation replace the keys above the first free place, wherever that has been
+   * since it was {@code from}, or 0 if only now counts.
    *
-   * <p>A database that lost only commits that were never anchored looks up to date. Any keys that
-   * those commits made hang from this path, in files that someone may have kept.
+   * <p>A commit that was aborted, or lost before it was anchored, leaves no trace in the tables.
+   * Any keys that it made hang from one of these paths, in files that someone may have kept.
    */
-  public static void dirtyEdge(Tx tx) throws SQLException {
-    Keyring.markDirty(tx, List.of(Head.read(tx).nextLeaf()));
+  public static void dirtyEdges(Tx tx, long from) throws SQLException {
+    long edge = Head.read(tx).nextLeaf();
+    long first = Tree.parent(from == 0 ? edge : from);
+    Keyring.markDirty(
+        tx, LongStream.rangeClosed(first, Tree.parent(edge)).mapToObj(node -> node * 16).toList());
   }
 
   /** Returns the inner keys that a rotation replaces, the top first. */

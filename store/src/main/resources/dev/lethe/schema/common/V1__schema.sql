@@ -18,7 +18,8 @@ CREATE TABLE lethe.head (
 CREATE TABLE lethe.attempts (
   fence      INT8 PRIMARY KEY,
   deployment UUID NOT NULL,
-  published  INT8 NOT NULL
+  published  INT8 NOT NULL,
+  edge       INT8 NOT NULL -- the keyring's first free place when its last commit began
 );
 
 CREATE TABLE lethe.offsets (
