@@ -91,7 +91,8 @@ final class Erasing {
   /** Runs the deferred erasures of these subjects that nothing holds any more. */
   void resume(Collection<Ref> subjects, Request cause) throws SQLException {
     for (Deferral deferral : Deferral.of(docket.tx, subjects)) {
-      Intent intent = Intent.of(deferral);
+      Person person = docket.person(deferral.entry().subject());
+      Intent intent = Intent.of(deferral).within(person.with(person.groups()));
       if (holds(intent).isEmpty()) {
         docket.log(new Entry.Resumed(intent.subject(), deferral.index()), null);
         attempt(intent, cause.origin(), null, cause.ref());
@@ -149,8 +150,7 @@ final class Erasing {
     }
     if (!(entry instanceof Entry.Deferred)) {
       docket.notice(person.ids(), cause);
-      docket.notice(
-          intent.ids().stream().map(Entry.Named::holder).filter(Ref::isPerson).toList(), cause);
+      
     }
     docket.log(entry, intent.ticket());
   }

@@ -1,5 +1,7 @@
 package dev.lethe.store.settle;
 
+import java.util.Set;
+
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.entry.Scope;
@@ -54,6 +56,14 @@ record Intent(
         e.sealedSalt(),
         e.from(),
         deferral.ticket());
+  }
+
+  /** Leaves out what an unlink has made someone else's since the memory was named. */
+  Intent within(Collection<Ref> holders) {
+    Set<Ref> theirs = Set.copyOf(holders);
+    List<Entry.Named> left = ids.stream().filter(id -> theirs.contains(id.holder())).toList();
+    return new Intent(
+        subject, scope, receivedAt, basis, request, purposes, left, sealedSalt, from, ticket);
   }
 
   Entry deferred(String now, Collection<Long> holds, List<Ref> aliases) {
