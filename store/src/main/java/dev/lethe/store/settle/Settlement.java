@@ -1,5 +1,7 @@
 package dev.lethe.store.settle;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.entry.Entry;
@@ -148,10 +150,11 @@ public final class Settlement {
     for (Ref subject : write.subjects()) {
       Lifecycle lifecycle = ledger.lifecycle(subject);
       Bars bars = ledger.bars(subject);
+      UUID ownDigest = bars.byTag().isEmpty() ? null : ownDigest(subject, write);
       refusal =
           refusal
               .or(() -> lifecycle.refusal(write))
-              .or(() -> bars.refusal(write, null, docket.pepper));
+              .or(() -> bars.refusal(write, ownDigest, docket.pepper));
     }
     if (refusal.isEmpty()) {
       Ref holder = write.holder();
@@ -166,5 +169,11 @@ public final class Settlement {
       }
     }
     refusal.ifPresent(reason -> docket.refuse(write, reason));
+  }
+
+  /** A forget bars an id under the person's own key, and that covers shared memories too. */
+  private @Nullable UUID ownDigest(Ref subject, Request.Write write) throws SQLException {
+    List<SubjectKey> keys = docket.leaves.find(List.of(docket.ledger.owner(subject)));
+    return keys.isEmpty() ? null : keys.get(0).digest(write.memoryId());
   }
 }

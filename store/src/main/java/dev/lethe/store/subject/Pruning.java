@@ -41,9 +41,12 @@ public final class Pruning {
   public long erase(
       Ledger ledger, Person person, List<UUID> purposes, List<Entry.Named> ids, Pepper pepper)
       throws SQLException {
+    List<SubjectKey> keys = leaves.find(ledger.owners(person.with(person.groups())));
+    // All of them: an aborted commit or a lost database may hold a row that this one does not.
+    pruned.addAll(keys);
     long memories = 0;
     if (!purposes.isEmpty()) {
-      for (SubjectKey key : leaves.find(ledger.owners(person.with(person.groups())))) {
+      for (SubjectKey key : keys) {
         memories +=
             remove(
                 key, m -> m.purpose() != null && purposes.contains(pepper.purposeTag(m.purpose())));
