@@ -133,8 +133,7 @@ final class Erasing {
     } else if (!holds.isEmpty()) {
       entry = intent.deferred(docket.now, holds, person.aliases());
     } else if (intent.scope() == Scope.ALL) {
-      List<Ref> notes =
-          docket.notesOn(person.ids()).stream().map(key -> key.owner().ref()).toList();
+      List<Ref> notes = notes(person);
       long generation = ledger.lifecycle(subject).nextGeneration(docket.fence);
       entry =
           intent.erased(
@@ -153,6 +152,13 @@ final class Erasing {
       
     }
     docket.log(entry, intent.ticket());
+  }
+
+  /** Each linked id was noted. One whose note a restore lost must not pass for covered. */
+  private List<Ref> notes(Person person) throws SQLException {
+    return person.aliases().isEmpty()
+        ? docket.notesOn(person.ids()).stream().map(key -> key.owner().ref()).toList()
+        : ledger.owners(person.ids()).stream().map(id -> Note.keeper(id).ref()).toList();
   }
 
   private SortedSet<Long> holds(Intent intent) throws SQLException {
