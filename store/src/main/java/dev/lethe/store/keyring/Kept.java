@@ -72,7 +72,9 @@ public final class Kept {
   /** Hands over these leaves' parts, in order, in pieces of a few megabytes. */
   static void export(Tx tx, Collection<Long> leaves, Consumer<byte[]> pieces) throws SQLException {
     ByteArrayOutputStream piece = new ByteArrayOutputStream();
-    for (long leaf : wills(tx, leaves).keySet()) {
+    // Not those that are shredded and unswept: after a restore, the place may be given out again.
+    for (KeyRow key : KeyRow.withIds(tx, wills(tx, leaves).keySet())) {
+      long leaf = key.id();
       tx.forEach(
           "SELECT part, sealed FROM lethe.kept WHERE leaf = ? ORDER BY part",
           row -> {

@@ -1,5 +1,7 @@
 package dev.lethe.store.restore;
 
+import dev.lethe.store.subject.Deferral;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.entry.Entries;
@@ -59,6 +61,7 @@ final class WriteRecovery {
   private final TiledLog anchored;
   private final Layout layout;
   private final Decoder decoder;
+  private final Set<Ref> toForget;
   private final Map<InputPartition, TreeMap<Long, Wanted>> window = new HashMap<>();
   private final SortedSet<Long> missing = new TreeSet<>();
   private final List<Found> found = new ArrayList<>();
@@ -75,6 +78,11 @@ final class WriteRecovery {
     this.anchored = anchored;
     this.layout = store.kafka().layout();
     this.decoder = store.decoder();
+    this.toForget =
+        store.db().get(tx -> Deferral.from(tx, 0, Integer.MAX_VALUE)).stream()
+            .flatMap(deferral -> deferral.entry().ids().stream())
+            .map(Entry.Named::holder)
+            .collect(Collectors.toSet());
   }
 
   void recover(LogReplay.Lacking commit) {
@@ -211,9 +219,12 @@ final class WriteRecovery {
 
   /** A forgotten id is known only by its digest under a key. With that lost, it may be any. */
   private boolean mayBeForgotten(Found found, SubjectKey key, Map<Ref, Bars> bars) {
-    return found.write().memoryId() != null
-        && !Arrays.equals(key.pseudonym(), found.wanted().entry().subject())
-        && bars.getOrDefault(key.owner().ref(), Bars.NONE).byTag().values().stream()
+    if (found.write().memoryId() == null
+        || Arrays.equals(key.pseudonym(), found.wanted().entry().subject())) {
+      return false;
+    }
+    return toForget.contains(key.owner().ref())
+        || bars.getOrDefault(key.owner().ref(), Bars.NONE).byTag().values().stream()
             .filter(bar -> bar.entry() > found.wanted().index())
             .anyMatch(bar -> forgets.computeIfAbsent(bar.entry(), this::isForget));
   }
