@@ -68,6 +68,7 @@ final class Docket implements AutoCloseable {
   private final Set<Expiries.Due> expiries = new HashSet<>();
   private final Set<Ref> noticed = new HashSet<>();
   private boolean anyNotes;
+  private boolean residue;
 
   Docket(Tx tx, Store store, long fence, long batch, long firstIndex) throws SQLException {
     this.tx = tx;
@@ -107,6 +108,11 @@ final class Docket implements AutoCloseable {
           origin.ticket());
     }
     return first != null;
+  }
+
+  /** Calls for a rotation: Kafka holds an erased subject's id under a living key. */
+  void leaveResidue() {
+    residue = true;
   }
 
   Person person(Ref ref) throws SQLException {
@@ -187,7 +193,7 @@ final class Docket implements AutoCloseable {
     return new Settlement.Settled(
         entries,
         decided.stream().anyMatch(d -> d.entry instanceof Entry.Answer),
-        decided.stream().anyMatch(d -> leavesResidue(d.entry)));
+        residue || decided.stream().anyMatch(d -> leavesResidue(d.entry)));
   }
 
   @Override

@@ -59,6 +59,9 @@ final class Orders {
   void decide(Request.Other request) throws SQLException {
     Command command = request.command();
     byte[] digest = digest(command);
+    if (ledger.lifecycle(request.ref()).erased() && !command.type().equals(Verb.REOPEN.wire())) {
+      docket.leaveResidue();
+    }
     if (command instanceof Command.Erase erase) {
       erasing.purposes(asErasure(request, command.header()), erase.purposes());
       return;
