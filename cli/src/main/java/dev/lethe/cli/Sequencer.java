@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Sequencer implements AutoCloseable {
   /** The commands whose effect on other subjects depends on what came before and after. */
   private static final Set<String> DECISIVE =
-      Set.of("erase", "forget", "release", "unlink", "reopen");
+      Set.of("erase", "forget", "release", "unlink", "unrestrict", "reopen");
 
   private static final String ANY_OTHER = "";
 
