@@ -76,7 +76,7 @@ public record Memory(
   }
 
   public Memory withoutEmbedding() {
-    return new Memory(id, text, null, metadata, purpose, model);
+    return new Memory(id, text, null, metadata, purpose, model, expiresMs);
   }
 
   public Memory withMetadata(String jsonObject) {
