@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class StagingWriter extends StoreOperator<Decision, Prepared> {
   private static final long serialVersionUID = 1L;
   private static final int MAX_MARKED = 200_000;
+  private static final long MAX_REFERRED_BYTES = 4 << 20;
 
   private transient ExecutorService loader;
   private transient List<Prepared> prepared;
@@ -35,6 +36,7 @@ final class StagingWriter extends StoreOperator<Decision, Prepared> {
   private transient @Nullable Chunk filling;
   private transient @Nullable Future<Prepared> loading;
   private transient long batch;
+  private transient long referredBytes;
   private transient Counter stored;
   private transient Counter refused;
   private transient Counter rejected;
@@ -77,10 +79,7 @@ final class StagingWriter extends StoreOperator<Decision, Prepared> {
   public void prepareSnapshotPreBarrier(long checkpointId) {
     handOver();
     awaitLoad();
-    if (!prepared.isEmpty()) {
-      emit(Prepared.join(prepared));
-      prepared.clear();
-    }
+    passOn();
     if (marked.size() > MAX_MARKED) {
       marked.clear();
     }
@@ -118,8 +117,22 @@ final class StagingWriter extends StoreOperator<Decision, Prepared> {
 
   private void awaitLoad() {
     if (loading != null) {
-      prepared.add(Pause.join(loading, "load a chunk into the database"));
+      Prepared chunk = Pause.join(loading, "load a chunk into the database");
       loading = null;
+      prepared.add(chunk);
+      referredBytes += chunk.referred().stream().mapToLong(Decision.Referred::bytes).sum();
+      // Early, so that a committer that is still busy slows the input down.
+      if (referredBytes >= MAX_REFERRED_BYTES) {
+        passOn();
+      }
+    }
+  }
+
+  private void passOn() {
+    if (!prepared.isEmpty()) {
+      emit(Prepared.join(prepared));
+      prepared.clear();
+      referredBytes = 0;
     }
   }
 }

@@ -81,6 +81,11 @@ public sealed interface Decision {
     public Ref ref() {
       return request.ref();
     }
+
+    /** Returns how much of a memory it carries. */
+    public int bytes() {
+      return request instanceof Request.Write write ? write.plaintext().length : 0;
+    }
   }
 
   /** How many memories the operator has stored for a subject in one generation. */

@@ -76,6 +76,7 @@ public final class Chunk {
           result(origin, Outcome.REJECTED, rejected.reason()));
     } else {
       referred.add((Decision.Referred) decision);
+      bytes += ((Decision.Referred) decision).bytes();
     }
   }
 
