@@ -6,10 +6,8 @@ import dev.lethe.core.command.Rejection;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.seal.Opener;
 import dev.lethe.core.seal.SealedRecord;
-import dev.lethe.core.subject.Lifecycle;
-import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.Pepper;
 import dev.lethe.store.Store;
-import dev.lethe.store.subject.Tombstone;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,14 +42,19 @@ public final class Audit {
       List<Finding> findings,
       Map<String, String> notChecked) {}
 
-  private final Subject subject;
+  private final Pepper pepper;
+  private final Reach reach;
   private final Map<String, Needles> needles = new LinkedHashMap<>();
   private final Map<String, String> notChecked = new TreeMap<>();
   private final Set<Finding> findings = new LinkedHashSet<>();
   private long sealedRecords;
 
-  private Audit(Subject subject, List<String> texts) {
-    this.subject = subject;
+  private Audit(Store store, Subject subject, List<String> texts) {
+    pepper = store.pepper();
+    reach = store.db().get(tx -> new Reach(tx, pepper, pepper.identify(subject).ref()));
+    if (reach.hasAliases()) {
+      notChecked.put("the aliases' ids in clear", "give each as a text to look for");
+    }
     lookFor("the subject's id", subject.id());
     for (int i = 0; i < texts.size(); i++) {
       lookFor("text " + (i + 1), texts.get(i));
@@ -66,11 +69,8 @@ public final class Audit {
    */
   public static Report run(
       Store store, Subject subject, List<String> texts, List<Path> paths, LongConsumer progress) {
-    Audit audit = new Audit(subject, texts);
-    Ref ref = store.pepper().identify(subject).ref();
-    Lifecycle lifecycle =
-        Tombstone.lifecycle(store.db().get(tx -> Tombstone.read(tx, List.of(ref))), ref);
-    try (KeyHoard hoard = new KeyHoard(ref)) {
+    Audit audit = new Audit(store, subject, texts);
+    try (KeyHoard hoard = new KeyHoard(audit.reach.refs())) {
       FileScan scan =
           new FileScan(
               paths,
@@ -88,14 +88,10 @@ public final class Audit {
                   audit.notChecked.put(
                       root, "its deletion is pending, and can still be cancelled"));
       for (KeyHoard.Opened leaf : hoard.leaves()) {
-        if (leaf.owner().ref().equals(ref)) {
-          boolean erased = leaf.owner().generation() < lifecycle.generation();
-          audit.findings.add(
-              new Finding(
-                  leaf.file(),
-                  "key",
-                  erased ? "an erased key still opens" : "the subject's present key opens"));
-        }
+        audit
+            .reach
+            .judge(store, leaf)
+            .ifPresent(detail -> audit.findings.add(new Finding(leaf.file(), "key", detail)));
       }
       if (audit.sealedRecords > 0) {
         try (Opener opener = new Opener(hoard::ingestKey)) {
@@ -137,7 +133,8 @@ public final class Audit {
     for (int at : sealedStarts(window)) {
       byte[] record = Arrays.copyOfRange(bytes, at, at + SealedRecord.length(bytes, at));
       try {
-        if (opener.open(record).header().subject().equals(subject)) {
+        if (opener.open(record).subjects().stream()
+            .anyMatch(id -> reach.isId(pepper.identify(id).ref()))) {
           findings.add(
               new Finding(window.file(), "sealed-record", "a command about the subject opens"));
         }

@@ -22,6 +22,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,14 +42,14 @@ final class KeyHoard implements AutoCloseable {
   /** A leaf that opened, and where it was found. */
   record Opened(Owner owner, Secret key, String file) {}
 
-  private final Ref subject;
+  private final Set<Ref> owners;
   private final Map<ByteBuffer, Found> rows = new HashMap<>();
   private final Map<Long, List<Secret>> inner = new HashMap<>();
   private final List<Opened> leaves = new ArrayList<>();
   private long seen;
 
-  KeyHoard(Ref subject) {
-    this.subject = subject;
+  KeyHoard(Set<Ref> owners) {
+    this.owners = owners;
   }
 
   /** Collects the keys in a window: as stored, as a SQL dump spells them, and as JSON does. */
@@ -135,7 +136,7 @@ final class KeyHoard implements AutoCloseable {
             row -> {
               seen++;
               Owner owner = row.owner();
-              if (owner == null || owner.ref().equals(subject) || owner.ref().equals(Ref.NOBODY)) {
+              if (owner == null || owners.contains(owner.ref()) || owner.ref().equals(Ref.NOBODY)) {
                 rows.putIfAbsent(ByteBuffer.wrap(row.wrapped()), new Found(row, window.file()));
               }
             });

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
+import dev.lethe.core.command.Verb;
 import dev.lethe.core.input.Lane;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
@@ -84,6 +85,52 @@ class AuditTest {
     assertThat(audit("bob@example.com", site.folder.resolve("keyring")).findings())
         .extracting(Audit.Finding::detail)
         .containsExactly("the subject's present key opens");
+  }
+
+  @Test
+  void keysOfAliasesGroupsAndNotesAndReplacedOnesCountAsTheSubjects() throws IOException {
+    Steps job = site.start();
+    byte[] sealed =
+        site.seal(Command.write("carol", Memory.ofText("shared")).sharedWith("slack:1"));
+    site.send(Lane.WRITES, null, sealed);
+    site.send(Command.write("slack:1", Memory.ofText("aliased").withId("m")));
+    site.send(Command.link(Subject.of(ALICE), "slack:1"));
+    job.commit();
+    Files.write(dir.resolve("segment"), sealed);
+    List<byte[]> rows =
+        site.store()
+            .db()
+            .get(tx -> tx.list("SELECT wrapped FROM lethe.keyring", row -> row.getBytes(1)));
+    for (int i = 0; i < rows.size(); i++) {
+      Files.write(dir.resolve("row-" + i), rows.get(i));
+    }
+
+    site.send(Command.order(Verb.FORGET, ALICE).withId("m"));
+    job.commit().anchor();
+    Audit.Report forgotten = audit(ALICE, dir);
+    assertThat(forgotten.notChecked()).containsOnlyKeys("the aliases' ids in clear");
+    assertThat(forgotten.findings())
+        .extracting(finding -> finding.detail().replaceAll(" (from|opens|still|about).*", ""))
+        .containsExactlyInAnyOrder(
+            "a key",
+            "a key",
+            "the subject's present key",
+            "the subject's present key",
+            "a command");
+
+    site.erase(ALICE);
+    job.commit().anchor();
+    assertThat(audit(ALICE, dir).findings())
+        .extracting(finding -> finding.detail().replaceAll(" (opens|still|about).*", ""))
+        .containsExactlyInAnyOrder(
+            "an erased key",
+            "an erased key",
+            "the key of their notes",
+            "the key of their notes",
+            "a command");
+
+    job.settle();
+    assertThat(audit(ALICE, dir).findings()).isEmpty();
   }
 
   @Test
