@@ -199,7 +199,7 @@ class AdversaryTest {
         .run(
             tx -> {
               tx.update("CREATE SCHEMA hoard");
-              for (String table : List.of("keyring", "memories")) {
+              for (String table : Adversary.TABLES) {
                 tx.update(
                     """
             CREATE TABLE hoard.%1$s AS SELECT * FROM lethe.%1$s;

@@ -1,7 +1,5 @@
 package dev.lethe.store.commit;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.LetheException;
@@ -24,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Phase 2: the one transaction that makes a checkpoint's decisions real. */
 public final class Publisher {

@@ -1,7 +1,5 @@
 package dev.lethe.store.keyring;
 
-import java.util.stream.LongStream;
-
 import dev.lethe.core.crypto.Secret;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
@@ -14,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.LongStream;
 
 /**
  * Replaces the inner keys above shredded leaves.

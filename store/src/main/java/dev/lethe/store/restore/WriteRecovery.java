@@ -1,7 +1,5 @@
 package dev.lethe.store.restore;
 
-import dev.lethe.store.subject.Deferral;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.entry.Entries;
@@ -25,6 +23,7 @@ import dev.lethe.store.commit.Prepared;
 import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.kafka.PartitionReader;
 import dev.lethe.store.subject.BarTable;
+import dev.lethe.store.subject.Deferral;
 import dev.lethe.store.subject.Tombstone;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -149,7 +149,6 @@ final class Erasing {
     }
     if (!(entry instanceof Entry.Deferred)) {
       docket.notice(person.ids(), cause);
-      
     }
     docket.log(entry, intent.ticket());
   }

@@ -1,7 +1,5 @@
 package dev.lethe.store.settle;
 
-import java.util.Set;
-
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.entry.Scope;
@@ -11,6 +9,7 @@ import dev.lethe.core.subject.Request;
 import dev.lethe.store.subject.Deferral;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

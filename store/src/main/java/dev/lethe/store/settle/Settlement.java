@@ -1,7 +1,5 @@
 package dev.lethe.store.settle;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.entry.Entry;
@@ -26,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Decides the requests that the operators left to one commit. */
 public final class Settlement {

@@ -1,6 +1,7 @@
 package dev.lethe.store.drill;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.command.Command;
@@ -14,6 +15,7 @@ import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.db.Database;
+import dev.lethe.store.db.Tx;
 import dev.lethe.store.vault.RootGoneException;
 import dev.lethe.store.vault.Vault;
 import java.io.IOException;
@@ -26,6 +28,7 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.security.GeneralSecurityException;
+import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,6 +57,8 @@ import javax.crypto.spec.SecretKeySpec;
  * each inner key on every wrapped key, wherever in the tree that claims to be.
  */
 public final class Adversary {
+  public static final List<String> TABLES = List.of("keyring", "memories", "kept", "notes");
+
   private static final String KEY_MAGIC = "\u0089LK\u0001";
   private static final Pattern EXPORTED_TOP = Pattern.compile("\"top\":\"([A-Za-z0-9+/=]+)\"");
   private static final long FIRST_LEAF = 1L << 32;
@@ -62,11 +67,15 @@ public final class Adversary {
 
   private record Leaf(long id, Owner owner, byte[] key) {}
 
-  /** The texts that opened, from rows and from sealed records. */
-  public record Loot(Set<String> rows, Set<String> sealed) {}
+  private record Sealed(long leaf, ByteBuffer bytes) {}
+
+  /** The texts that opened, from rows and from sealed records, and the notes as JSON. */
+  public record Loot(Set<String> rows, Set<String> sealed, Set<String> notes) {}
 
   private final Set<Wrapped> keys = new HashSet<>();
   private final Set<ByteBuffer> sealed = new HashSet<>();
+  private final Set<Sealed> kept = new HashSet<>();
+  private final Set<Sealed> notes = new HashSet<>();
   private final Map<ByteBuffer, MemoryRow> rows = new HashMap<>();
 
   /** Returns the contents of each file below a folder in turn. Files may come and go meanwhile. */
@@ -105,27 +114,34 @@ public final class Adversary {
     eachFile(folder, (file, bytes) -> take(bytes));
   }
 
-  /** Takes the tables {@code keyring} and {@code memories} of a schema, unpublished rows too. */
+  /** Takes the {@link #TABLES} of a schema, unpublished rows too. */
   public void takeTables(Database db, String schema) {
-    db.run(
-        tx -> {
-          tx.forEach("SELECT wrapped FROM " + schema + ".keyring", row -> take(row.getBytes(1)));
-          tx.forEach(
-              "SELECT leaf, digest, fence, batch, serial, time_ms, ciphertext FROM "
-                  + schema
-                  + ".memories",
-              r ->
-                  rows.put(
-                      ByteBuffer.wrap(r.getBytes(7)),
-                      new MemoryRow(
-                          r.getLong(1),
-                          r.getObject(2, UUID.class),
-                          r.getLong(3),
-                          r.getLong(4),
-                          r.getLong(5),
-                          r.getLong(6),
-                          r.getBytes(7))));
-        });
+    db.run(tx -> takeTables(tx, schema));
+  }
+
+  /** As above, with what a transaction has written and may never commit. */
+  public void takeTables(Tx tx, String schema) throws SQLException {
+    for (var table : Map.of("kept", kept, "notes", notes).entrySet()) {
+      tx.forEach(
+          "SELECT leaf, sealed FROM " + schema + "." + table.getKey(),
+          r -> table.getValue().add(new Sealed(r.getLong(1), ByteBuffer.wrap(r.getBytes(2)))));
+    }
+    tx.forEach("SELECT wrapped FROM " + schema + ".keyring", row -> take(row.getBytes(1)));
+    tx.forEach(
+        "SELECT leaf, digest, fence, batch, serial, time_ms, ciphertext FROM "
+            + schema
+            + ".memories",
+        r ->
+            rows.put(
+                ByteBuffer.wrap(r.getBytes(7)),
+                new MemoryRow(
+                    r.getLong(1),
+                    r.getObject(2, UUID.class),
+                    r.getLong(3),
+                    r.getLong(4),
+                    r.getLong(5),
+                    r.getLong(6),
+                    r.getBytes(7))));
   }
 
   /** Keeps the wrapped keys and sealed records in any bytes. */
@@ -156,15 +172,29 @@ public final class Adversary {
   public Loot attack(Vault vault) {
     List<Leaf> leaves = unwrapAll(vault);
     Set<String> fromRows = new TreeSet<>();
+    Set<String> fromNotes = new TreeSet<>();
     for (Leaf leaf : leaves) {
-      try (SubjectKey key =
-          new SubjectKey(leaf.owner(), leaf.id(), Secret.of(leaf.key().clone()))) {
-        rows.values().stream()
-            .filter(row -> row.leaf() == leaf.id())
-            .forEach(
-                row ->
-                    attempt(() -> key.decrypt(row))
-                        .ifPresent(clear -> fromRows.add(Memory.decode(clear).text())));
+      List<byte[]> parts = under(leaf, kept);
+      List<byte[]> wills = new ArrayList<>(parts);
+      wills.add(null);
+      for (byte[] will : wills) {
+        try (SubjectKey key =
+            attempt(
+                    () ->
+                        new SubjectKey(
+                            leaf.owner(), leaf.id(), Secret.of(leaf.key().clone()), will))
+                .orElse(null)) {
+          if (key != null) {
+            openRows(key, fromRows);
+            parts.forEach(part -> attempt(() -> inherit(key, part)));
+            openRows(key, fromRows);
+            under(leaf, notes)
+                .forEach(
+                    note ->
+                        attempt(() -> new String(key.open("note", note), UTF_8))
+                            .ifPresent(fromNotes::add));
+          }
+        }
       }
     }
     Set<String> fromSealed = new TreeSet<>();
@@ -181,7 +211,23 @@ public final class Adversary {
         }
       }
     }
-    return new Loot(fromRows, fromSealed);
+    return new Loot(fromRows, fromSealed, fromNotes);
+  }
+
+  private void openRows(SubjectKey key, Set<String> texts) {
+    rows.values().stream()
+        .filter(row -> row.leaf() == key.leaf())
+        .flatMap(row -> attempt(() -> key.decrypt(row)).stream())
+        .forEach(clear -> texts.add(Memory.decode(clear).text()));
+  }
+
+  private static SubjectKey inherit(SubjectKey key, byte[] part) {
+    key.inherit(part);
+    return key;
+  }
+
+  private static List<byte[]> under(Leaf leaf, Set<Sealed> all) {
+    return all.stream().filter(s -> s.leaf() == leaf.id()).map(s -> bytes(s.bytes())).toList();
   }
 
   private List<Leaf> unwrapAll(Vault vault) {
@@ -201,9 +247,12 @@ public final class Adversary {
       for (byte[] parent; (parent = untried.poll()) != null; ) {
         for (Wrapped child : keys) {
           byte[] key = open(aes, parent, child);
-          if (key != null && child.owner() != null) {
+          if (key == null || !known.add(ByteBuffer.wrap(key))) {
+            continue;
+          }
+          if (child.owner() != null) {
             leaves.add(new Leaf(child.id(), child.owner(), key));
-          } else if (key != null && known.add(ByteBuffer.wrap(key))) {
+          } else {
             untried.add(key);
           }
         }

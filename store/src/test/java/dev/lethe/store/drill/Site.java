@@ -51,6 +51,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** One installation with a database, topics and folder of its own, and one partition a topic. */
@@ -130,17 +131,18 @@ public final class Site implements Backends, AutoCloseable {
     send(Command.erase(subject));
   }
 
-  public void send(Command command) {
-    send(command instanceof Command.Write ? Lane.WRITES : Lane.COMMANDS, null, seal(command));
+  public RecordMetadata send(Command command) {
+    return send(
+        command instanceof Command.Write ? Lane.WRITES : Lane.COMMANDS, null, seal(command));
   }
 
   /** Sends a record. Timestamps rise, and give the order in which {@link Steps} decides. */
-  public void send(Lane lane, byte[] key, byte[] value) {
+  public RecordMetadata send(Lane lane, byte[] key, byte[] value) {
     if (producer == null) {
       producer = new KafkaProducer<>(kafka(), new ByteArraySerializer(), new ByteArraySerializer());
     }
     sentMs = Math.max(sentMs + 1, System.currentTimeMillis());
-    Pause.join(
+    return Pause.join(
         producer.send(new ProducerRecord<>(lane.topic(topics), 0, sentMs, key, value)), "send");
   }
 

@@ -1,9 +1,11 @@
 package dev.lethe.store.drill;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.input.InputPartition;
+import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Decoder;
@@ -21,8 +23,10 @@ import dev.lethe.store.commit.Attempts;
 import dev.lethe.store.commit.Chunk;
 import dev.lethe.store.commit.Notices;
 import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.commit.Prepared;
 import dev.lethe.store.commit.Publisher;
 import dev.lethe.store.commit.Sweeper;
+import dev.lethe.store.db.Database;
 import dev.lethe.store.finality.Finaliser;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
@@ -87,9 +91,30 @@ public final class Steps {
   /** Decides all unread input, and takes it through both phases. */
   public Steps commit() {
     List<Request> requests = unread();
-    if (requests.isEmpty()) {
-      return this;
+    if (!requests.isEmpty()) {
+      Publisher.publish(store, stage(requests), ++batch);
     }
+    return this;
+  }
+
+  /** As {@link #commit}, but the last transaction is shown to a witness and then rolled back. */
+  public void abort(Database.Action witness) {
+    Prepared prepared = stage(unread());
+    Map<Lane, String> topicIds = store.kafka().layout().topicIds();
+    assertThatThrownBy(
+            () ->
+                store
+                    .db()
+                    .runExclusive(
+                        tx -> {
+                          Publisher.publish(tx, store, topicIds, prepared, batch + 1);
+                          witness.run(tx);
+                          throw new Tripwire.Crash();
+                        }))
+        .isInstanceOf(Tripwire.Crash.class);
+  }
+
+  private Prepared stage(List<Request> requests) {
     Set<Ref> unsettled = new HashSet<>();
     Chunk chunk = new Chunk(store.policy(), fence, batch);
     for (Request request : requests) {
@@ -99,8 +124,7 @@ public final class Steps {
         chunk.markClear(decision.ref());
       }
     }
-    Publisher.publish(store, chunk.stage(store.db()), ++batch);
-    return this;
+    return chunk.stage(store.db());
   }
 
   /** Signs all that is committed, and returns the anchored size. */

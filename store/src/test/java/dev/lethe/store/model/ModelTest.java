@@ -1,0 +1,234 @@
+package dev.lethe.store.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.Location;
+import dev.lethe.core.command.Stage;
+import dev.lethe.core.command.Subject;
+import dev.lethe.core.command.Verb;
+import dev.lethe.core.entry.Entries;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.input.InputPartition;
+import dev.lethe.core.input.Lane;
+import dev.lethe.core.input.Place;
+import dev.lethe.core.merkle.TiledLog;
+import dev.lethe.store.Head;
+import dev.lethe.store.Store;
+import dev.lethe.store.drill.Adversary;
+import dev.lethe.store.drill.Site;
+import dev.lethe.store.drill.Steps;
+import dev.lethe.store.drill.Tripwire.Fault;
+import dev.lethe.store.finality.Erasures;
+import dev.lethe.store.finality.Rotation;
+import dev.lethe.store.finality.Step;
+import dev.lethe.store.restore.Restore;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SortedMap;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random commands of every type, with rotations, backups and restores at random points. */
+class ModelTest {
+  private static final int ROUNDS = 40;
+  private static final int PEOPLE = 6;
+  private static final List<Step> STEPS =
+      List.copyOf(EnumSet.range(Step.ANNOUNCING, Step.FINALISING));
+
+  private record Backup(String name, long logSize) {}
+
+  @AutoClose final Site site = new Site();
+  private final Adversary adversary = new Adversary();
+  private final Map<Place, Input> sent = new HashMap<>();
+  private final List<Backup> backups = new ArrayList<>();
+  private final List<String> objections = new ArrayList<>();
+  private final SortedMap<Long, Entry> commit = new TreeMap<>();
+  private Steps job = site.start();
+  private Random random;
+  private Model model;
+  private long followed;
+  private long backedUp;
+
+  /** Others run with, for example, {@code -Dlethe.seed=100 -Dlethe.seeds=20}. */
+  static LongStream seeds() {
+    long first = Long.getLong("lethe.seed", 1);
+    return LongStream.range(first, first + Long.getLong("lethe.seeds", 2));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void anyCommandsAndRestores_agreeWithTheModelAndLeaveNothingThatWasDestroyed(long seed) {
+    random = new Random(new SplittableRandom(seed).nextLong());
+    Dice dice = new Dice(random, "model");
+    try (Store steady = new Store(site)) {
+      model = new Model(steady.pepper(), (flaw, what) -> objections.add(flaw + ": " + what));
+      job.anchor();
+      backUp();
+      for (int round = 0; round < ROUNDS; round++) {
+        for (int i = random.nextInt(25); i >= 0; i--) {
+          send(draw(dice));
+        }
+        job.commit();
+        adversary.takeTables(site.store().db(), "lethe");
+        disturb();
+        check("seed " + seed + ", round " + round);
+      }
+      liftEverything();
+      check("seed " + seed + ", at the end");
+      attack();
+    }
+  }
+
+  private Command draw(Dice dice) {
+    int number = random.nextInt(PEOPLE);
+    Subject subject = person(number);
+    Subject other = person((number + (random.nextBoolean() ? 1 : PEOPLE - 1)) % PEOPLE);
+    int roll = random.nextInt(20);
+    if (roll < 9) {
+      return dice.command(subject, other);
+    }
+    Command write = roll < 12 ? dice.shared(subject, other) : dice.write(subject);
+    // Dated before every erasure, and unlike any other write.
+    return random.nextInt(10) == 0 ? write.withTime(Instant.ofEpochSecond(sent.size())) : write;
+  }
+
+  private void disturb() {
+    switch (random.nextInt(10)) {
+      case 0, 1 -> backUp();
+      case 2 -> job.settle();
+      case 3 -> rotateUntil(STEPS.get(random.nextInt(STEPS.size())));
+      case 4 -> job = site.start();
+      case 5 -> restore();
+      case 6 -> {
+        job.anchor();
+        restore();
+      }
+      default -> hastenExpiries();
+    }
+  }
+
+  private void rotateUntil(Step step) {
+    site.store().db().getExclusive(Rotation::request);
+    job.until(step);
+  }
+
+  private void backUp() {
+    backups.add(new Backup(site.backup(), site.store().db().get(Head::read).logSize()));
+  }
+
+  /** Goes back to any backup. The newer ones then belong to a history that was abandoned. */
+  private void restore() {
+    follow();
+    adversary.takeTables(site.store().db(), "lethe");
+    backups.subList(1 + random.nextInt(backups.size()), backups.size()).clear();
+    Backup backup = backups.get(backups.size() - 1);
+    backedUp = backup.logSize;
+    site.load(backup.name);
+    Runnable restore = () -> Restore.run(site.store(), (done, of) -> {});
+    site.tripwire.during(1 + random.nextInt(30), Fault.CRASH_AFTER, restore);
+    site.close();
+    restore.run();
+    job = site.start().commit();
+  }
+
+  private void hastenExpiries() {
+    long nowMs = System.currentTimeMillis();
+    site.update("UPDATE lethe.expiries SET due_ms = ? WHERE due_ms < ?", nowMs, nowMs + 3_600_000);
+    job.commit();
+  }
+
+  private void liftEverything() {
+    for (int number = 0; number < PEOPLE; number++) {
+      send(Command.order(Verb.RELEASE, person(number)));
+      send(Command.order(Verb.RELEASE, person(number)).withId("model-id-0"));
+      send(Command.order(Verb.UNRESTRICT, person(number)));
+    }
+    job.commit();
+    hastenExpiries();
+    job.settle();
+  }
+
+  private void attack() {
+    Erasures erasures = new Erasures(site.store());
+    assertThat(erasures.statuses(List.copyOf(model.erasures.keySet())))
+        .isNotEmpty()
+        .allMatch(status -> status.stage() == Stage.FINAL);
+    adversary.takeTables(site.store().db(), "lethe");
+    adversary.takeFiles(site.folder.resolve("keyring"));
+    Adversary.Loot loot = adversary.attack(site.store().vault());
+    assertThat(loot.rows()).isSubsetOf(model.undestroyed());
+    for (int number = 0; number < PEOPLE; number++) {
+      site.recall(person(number).id())
+          .ifPresent(texts -> assertThat(texts).isSubsetOf(loot.rows()));
+    }
+    List<Location> living =
+        model.lineage().stream().map(in -> ((Command.Lineage) in.command()).location()).toList();
+    for (Input input : sent.values()) {
+      if (input.command() instanceof Command.Lineage trace && !living.contains(trace.location())) {
+        String record = '"' + trace.location().records().get(0) + '"';
+        assertThat(loot.notes()).noneMatch(note -> note.contains(record));
+      }
+    }
+  }
+
+  private void send(Command command) {
+    RecordMetadata record = site.send(command);
+    Lane lane = command instanceof Command.Write ? Lane.WRITES : Lane.COMMANDS;
+    sent.put(
+        new Place(new InputPartition(lane, 0), record.offset()),
+        new Input(command, record.timestamp(), false));
+  }
+
+  private void check(String when) {
+    job.anchor();
+    follow();
+    model.checkReads(site.store());
+    model.checkExpiries(site.store());
+    assertThat(objections).as(when).isEmpty();
+  }
+
+  private void follow() {
+    TiledLog log = site.log();
+    log.forEach(
+        followed, log.checkpoint().size(), (bytes, index) -> take(index, Entries.decode(bytes)));
+    followed = log.checkpoint().size();
+  }
+
+  private void take(long index, Entry entry) {
+    if (entry instanceof Entry.Committed closing) {
+      model.commit(
+          commit, (at, first) -> closing.next().isEmpty() ? Optional.empty() : input(first));
+      commit.clear();
+    } else if (entry instanceof Entry.Lost lost) {
+      for (long[] range : lost.writes()) {
+        assertThat(range[0]).isGreaterThanOrEqualTo(backedUp);
+        LongStream.rangeClosed(range[0], range[1]).forEach(model::lose);
+      }
+    } else if (entry instanceof Entry.Restored) {
+      model.restored(index);
+    } else {
+      commit.put(index, entry);
+    }
+  }
+
+  /** A record is rejected if its ingest key was lost with the database. */
+  private Optional<Input> input(Entry entry) {
+    return entry instanceof Entry.Rejected ? Optional.empty() : Model.placeOf(entry).map(sent::get);
+  }
+
+  private static Subject person(int number) {
+    return Subject.of("person-" + number);
+  }
+}
