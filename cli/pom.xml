@@ -68,6 +68,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-gpu-inference</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-test-utils</artifactId>
       <scope>test</scope>

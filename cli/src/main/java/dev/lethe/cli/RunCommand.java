@@ -2,6 +2,7 @@ package dev.lethe.cli;
 
 import dev.lethe.cli.stack.Level;
 import dev.lethe.client.LetheClient;
+import dev.lethe.console.request.Sequencer;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.CommandParser;
@@ -102,7 +103,8 @@ final class RunCommand implements Callable<Integer> {
   private void send(InputStream in, LetheClient client, Backends backends) {
     LineReader lines = new LineReader(in);
     try {
-      try (Sequencer sequencer = new Sequencer(new Store(backends), client)) {
+      try (Store store = new Store(backends)) {
+        Sequencer sequencer = new Sequencer(question -> question.test(store), client);
         byte[] line;
         for (long number = 1; (line = lines.next()) != null; number++) {
           if (!LineReader.isBlank(line)) {

@@ -41,7 +41,7 @@ class LayoutTest {
     "inference, core",
     "jobs, core store operators sinks",
     "client, core",
-    "console, core store client",
+    "console, core store client inference",
     "embedded, ''"
   })
   void aModule_usesOnlyThoseBelowIt(String module, String below) {

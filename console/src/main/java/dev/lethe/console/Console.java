@@ -16,6 +16,7 @@ import dev.lethe.console.http.SubjectRoutes;
 import dev.lethe.console.mcp.Forensics;
 import dev.lethe.console.mcp.ForensicsServer;
 import dev.lethe.console.search.MemoryCache;
+import dev.lethe.console.search.TextModel;
 import dev.lethe.core.LetheException;
 import dev.lethe.store.Backends;
 import dev.lethe.store.db.Connector;
@@ -50,7 +51,8 @@ public final class Console implements AutoCloseable {
       Path tokens,
       int requestsPerSecond,
       int connections,
-      long cacheBytes) {}
+      long cacheBytes,
+      String model) {}
 
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
   private final List<Route> routes = new ArrayList<>();
@@ -74,6 +76,8 @@ public final class Console implements AutoCloseable {
       closers.push(stores::close);
       cache = new MemoryCache(stores, settings.cacheBytes());
       closers.push(cache::close);
+      TextModel model = new TextModel(settings.model());
+      closers.push(model::close);
       LogRoutes log = new LogRoutes(backends);
       closers.push(log::close);
       CommandRoutes commands = new CommandRoutes(backends, stores, threads);
@@ -81,7 +85,7 @@ public final class Console implements AutoCloseable {
       EventRoutes events = new EventRoutes(stores);
       Stream.of(
               commands.routes(),
-              new MemoryRoutes(cache).routes(),
+              new MemoryRoutes(cache, model).routes(),
               new ErasureRoutes(stores).routes(),
               new SubjectRoutes(backends, stores, commands).routes(),
               new ContainedRoutes(stores, commands).routes(),

@@ -61,8 +61,7 @@ public final class Embedder implements AutoCloseable {
    * @throws Rejection with the cause
    */
   public void check(float[] vector, @Nullable String declaredModel) {
-    if (declaredModel != null
-        && !withoutOwner(declaredModel).equalsIgnoreCase(withoutOwner(name()))) {
+    if (declaredModel != null && !isNamed(declaredModel)) {
       throw new Rejection(
           Reason.INVALID_FIELD, "'model' says that the vector is not from " + name());
     }
@@ -81,6 +80,11 @@ public final class Embedder implements AutoCloseable {
       throw new Rejection(
           Reason.INVALID_FIELD, "'embedding' is all zeros or not finite, so it has no direction");
     }
+  }
+
+  /** Says whether a name is this model's. Its owner and letter case do not count. */
+  public boolean isNamed(String other) {
+    return withoutOwner(other).equalsIgnoreCase(withoutOwner(name));
   }
 
   SentenceModel model() {

@@ -192,6 +192,10 @@ public final class LetheOptions {
           .noDefaultValue()
           .withDescription(
               "for decrypted memories, such as `2 gb`. Without it, a quarter of the heap");
+  public static final ConfigOption<String> API_MODEL =
+      text(
+          "api.model",
+          "embeds `text` queries: a folder, or a name on Hugging Face. Without it, the default of `lethe embed`");
   public static final ConfigOption<String> READER_USER =
       text(
           "api.reader.user",

@@ -17,6 +17,7 @@ import dev.lethe.console.access.TokenFile;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.crypto.Primitives;
+import dev.lethe.inference.Embedder;
 import dev.lethe.jobs.ConfiguredBackends;
 import dev.lethe.jobs.LetheOptions;
 import dev.lethe.store.Backends;
@@ -55,7 +56,8 @@ public final class Consoles {
             positive(set, LetheOptions.API_CONNECTIONS),
             set.getOptional(LetheOptions.API_CACHE)
                 .map(MemorySize::getBytes)
-                .orElse(Runtime.getRuntime().maxMemory() / 4)));
+                .orElse(Runtime.getRuntime().maxMemory() / 4),
+            set.getOptional(LetheOptions.API_MODEL).orElse(Embedder.DEFAULT_MODEL)));
   }
 
   public static Backends reader(Map<String, String> options) {

@@ -3,6 +3,7 @@ package dev.lethe.cli.api;
 import static dev.lethe.cli.api.Caller.column;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.console.Console;
@@ -14,10 +15,14 @@ import dev.lethe.core.merkle.LogAudit;
 import dev.lethe.core.merkle.Merkle;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.note.VerifierKey;
+import dev.lethe.inference.Embedder;
+import dev.lethe.inference.hub.Progress;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -219,22 +224,29 @@ class ApiTest {
           case "/mcp" -> "{'jsonrpc':'2.0','id':1,'method':'tools/list'}";
           default -> "{'subject':'roles'}";
         };
-    int status = caller.post(path, body).status();
-    // With no model installed, this is as far as a call that is let in gets.
-    return path.endsWith("invert") && status == 501 ? 200 : status;
+    return caller.post(path, body).status();
   }
 
   @Test
   void aBatchWithOneCommandBeyondTheTokensRole_isNotSentAtAll() {
     String write = write("batch", "m", "'text':'x'");
-    for (String type : List.of("erase", "reopen")) {
+    for (String type :
+        "erase reopen hold release restrict unrestrict forget probe link unlink".split(" ", -1)) {
+      String more = type.endsWith("link") ? ",'alias':'b'" : "";
       served
           .caller("", TokenRole.WRITE)
-          .post("/v1/commands", "[" + write + ",{'type':'" + type + "','subject':'batch'}]")
+          .post(
+              "/v1/commands",
+              "[" + write + ",{'type':'" + type + "','subject':'batch','id':'i'" + more + "}]")
           .isProblem(403, "wrong-role");
     }
     served.caller("", TokenRole.ERASE).post("/v1/commands", write).isProblem(403, "wrong-role");
 
+    String lineage = "{'type':'lineage','subject':'batch','store':'crm','records':['row 7']}";
+    served.caller("", TokenRole.ERASE).post("/v1/commands", lineage).isProblem(403, "wrong-role");
+
+    assertThat(column(served.caller("", TokenRole.WRITE).commands(lineage), "outcome"))
+        .containsExactly("applied");
     served.caller("", TokenRole.WRITE).commands(write("batch", "later", "'text':'x'"));
     assertThat(
             column(
@@ -351,6 +363,78 @@ class ApiTest {
             admin.post("/v1/memories/get", "{'subject':'reads','id':'near'}").ok().get("embedding"))
         .hasToString("[-1.0,0.1]");
     admin.post("/v1/memories/get", "{'subject':'reads','id':'none'}").isProblem(404, "not-found");
+  }
+
+  @Test
+  void aWarmCache_followsRestrictionsForgettingSharingAndExpiry() {
+    admin.commands(
+        write("cached", "kept", "'embedding':[1,0]")
+            + write("cached", "forgotten", "'embedding':[1,1]")
+            + "{'type':'write','subjects':['cached','flatmate'],'id':'both','embedding':[0,1]}");
+    assertThat(hits(admin, "cached", "")).containsExactly("kept", "forgotten", "both");
+
+    admin.commands("{'type':'restrict','subject':'cached'}");
+    search(admin, "cached", "").isProblem(423, "restricted");
+    admin.commands("{'type':'unrestrict','subject':'cached'}");
+    assertThat(column(search(admin, "cached", "").ok().get("hits"), "shared"))
+        .containsExactly("", "", "true");
+    admin.commands("{'type':'forget','subject':'cached','id':'forgotten'}");
+    assertThat(hits(admin, "cached", "")).containsExactly("kept", "both");
+    admin.erase("flatmate");
+    assertThat(hits(admin, "cached", "")).containsExactly("kept");
+    Instant expires = Instant.now().plusSeconds(2);
+    admin.commands(write("cached", "brief", "'embedding':[1,1],'expires':'" + expires + "'"));
+    List<String> before = hits(admin, "cached", "");
+    assertThat(before.contains("brief") || Instant.now().isAfter(expires)).isTrue();
+    await().until(() -> Instant.now().isAfter(expires));
+    assertThat(hits(admin, "cached", "")).containsExactly("kept");
+  }
+
+  @Test
+  void oneRequestsCommands_applyInOrderAcrossAliases() {
+    JsonNode results =
+        served
+            .caller("held", TokenRole.ERASE)
+            .commands(
+                """
+                {'type':'link','subject':'bob','alias':'slack:U1'}
+                {'type':'hold','subject':'slack:U1','id':'case','basis':'litigation'}
+                {'type':'erase','subject':'bob'}
+                {'type':'release','subject':'slack:U1','id':'case'}
+                {'type':'erase','subject':'slack:U1'}""");
+
+    assertThat(column(results, "outcome"))
+        .containsExactly("applied", "applied", "deferred", "applied", "already-erased");
+  }
+
+  @Test
+  void text_isSearchedAndRecoveredWithTheServersModelUntilTheErasure() throws IOException {
+    List<String> texts = List.of("ana likes cats", "bo owes money", "kim lives in oslo");
+    try (Embedder model =
+        Embedder.load(served.rig.options().get("lethe.api.model"), Progress.NONE)) {
+      for (int i = 0; i < texts.size(); i++) {
+        String vector = Arrays.toString(model.embed(texts).get(i));
+        admin.commands(
+            write(
+                "words",
+                "m" + i,
+                "'embedding':%s,'model':'%s'".formatted(vector, i < 2 ? "TINY" : "other")));
+      }
+    }
+    String query = "{'subject':'words','text':'bo owes money'}";
+
+    JsonNode found = admin.post("/v1/search", query).ok().get("hits");
+    JsonNode inverted = admin.post("/v1/memories/invert", "{'subject':'words','limit':1}").ok();
+
+    assertThat(column(found, "id")).containsExactly("m1", "m0");
+    assertThat(found.get(0).get("score").asDouble()).isGreaterThan(0.9999);
+    assertThat(column(inverted.get("inversions"), "recovered")).containsExactly("bo owes money");
+    admin.post("/v1/search", "{'subject':'words','text':'x','model':'other'}").is(400);
+    Caller modelless = admin.at(served.serve(Map.of("lethe.api.model", "/no/such/folder")).url());
+    modelless.post("/v1/search", query).isProblem(501, "no-model");
+    admin.erase("words");
+    modelless.post("/v1/search", query).isProblem(410, "erased");
+    admin.post("/v1/memories/invert", "{'subject':'words'}").isProblem(410, "erased");
   }
 
   @Test

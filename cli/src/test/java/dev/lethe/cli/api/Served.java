@@ -6,8 +6,10 @@ import dev.lethe.console.Console;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenFile;
 import dev.lethe.console.access.TokenRole;
+import dev.lethe.inference.TinyModels;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +32,7 @@ public final class Served implements AutoCloseable {
   public Served(Map<String, String> options) {
     options.forEach(rig::set);
     rig.set("lethe.api.tokens", rig.folder().root().resolve("hashes").toString());
+    rig.set("lethe.api.model", model().toString());
     rig.set("lethe.api.port", "0").prepare();
     Consoles.addUsers(rig.store().db()).forEach(rig::set);
     String secret = create(new Token("admin", Set.of(TokenRole.values()), null));
@@ -52,6 +55,14 @@ public final class Served implements AutoCloseable {
     rig.await(
         "final",
         () -> admin.get("/v1/erasures/" + erasure).ok().get("stage").asText().equals("final"));
+  }
+
+  private Path model() {
+    try {
+      return TinyModels.bert(rig.folder().root().resolve("tiny"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private String create(Token token) {

@@ -8,6 +8,7 @@ import dev.lethe.console.access.StorePool;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.console.request.Problem;
+import dev.lethe.console.request.Sequencer;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.CommandParser;
@@ -23,6 +24,7 @@ import dev.lethe.store.Store;
 import dev.lethe.store.keyring.Keyring;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -111,13 +113,16 @@ public final class CommandRoutes implements AutoCloseable {
     Token token = exchange.token();
     List<Parsed> batch =
         CommandSplitter.split(body).stream().map(slice -> parse(token, body, slice)).toList();
-    // Only one topic keeps a subject's writes in order with their other commands.
-    boolean onlyWrites =
-        batch.stream().allMatch(p -> p.command() == null || p.command() instanceof Command.Write);
-    List<CompletableFuture<byte[]>> answers =
-        batch.stream()
-            .map(parsed -> answer(parsed, onlyWrites ? writes::send : commands::sendInOrder))
-            .toList();
+    Function<Command, CompletableFuture<Result>> sender = sender(batch);
+    long startNanos = System.nanoTime();
+    List<CompletableFuture<byte[]>> answers = new ArrayList<>();
+    for (Parsed parsed : batch) {
+      // Sending waits for room, and for the answers that a command depends on.
+      if (System.nanoTime() - startNanos > TIMEOUT.toNanos()) {
+        throw noAnswer();
+      }
+      answers.add(answer(parsed, sender));
+    }
     exchange
         .http()
         .future(
@@ -128,13 +133,26 @@ public final class CommandRoutes implements AutoCloseable {
                     .handleAsync((done, failure) -> reply(exchange, answers, failure), answering));
   }
 
+  private Function<Command, CompletableFuture<Result>> sender(List<Parsed> batch) {
+    if (batch.stream().allMatch(p -> p.command() == null || p.command() instanceof Command.Write)) {
+      return writes::send;
+    }
+    return batch.size() == 1
+        ? commands::send
+        : new Sequencer(question -> stores.get(question::test), commands)::send;
+  }
+
+  private static Problem noAnswer() {
+    return new Problem(504, "no-answer", "the job has not answered; the commands may still apply");
+  }
+
   /** Refuses the whole body, before any of it is sent, if the token may not send this command. */
   private static Parsed parse(Token token, byte[] body, CommandSplitter.Slice slice) {
     try {
       Command command =
           CommandParser.parseFor(token.homeTenant(), body, slice.offset(), slice.length());
       token.requireAny(Set.of(TokenRole.toSend(command)));
-      token.admit(command.header().subject());
+      command.subjects().forEach(token::admit);
       return new Parsed(command, null);
     } catch (Rejection rejection) {
       return new Parsed(null, rejection);
@@ -181,9 +199,7 @@ public final class CommandRoutes implements AutoCloseable {
   private static boolean reply(
       Exchange exchange, List<CompletableFuture<byte[]>> answers, @Nullable Throwable failure) {
     if (failure != null) {
-      Gate.refuse(
-          new Problem(504, "no-answer", "the job has not answered; the commands may still apply"),
-          exchange.http());
+      Gate.refuse(noAnswer(), exchange.http());
       return false;
     }
     String array =

@@ -1,5 +1,7 @@
 package dev.lethe.console.http;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.console.request.Body;
@@ -8,19 +10,25 @@ import dev.lethe.console.search.Filter;
 import dev.lethe.console.search.Holdings;
 import dev.lethe.console.search.MemoryCache;
 import dev.lethe.console.search.Metric;
+import dev.lethe.console.search.TextModel;
 import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
 import dev.lethe.core.command.Subject;
+import dev.lethe.inference.Inversion;
 import dev.lethe.store.subject.Memories.Version;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that return memories. All of them go through the cache, and so past the database. */
 public final class MemoryRoutes {
@@ -31,8 +39,10 @@ public final class MemoryRoutes {
   private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.(\\d{1,9})");
 
   private final MemoryCache cache;
+  private final TextModel textModel;
 
-  public MemoryRoutes(MemoryCache cache) {
+  public MemoryRoutes(MemoryCache cache, TextModel textModel) {
+    this.textModel = textModel;
     this.cache = cache;
   }
 
@@ -51,15 +61,22 @@ public final class MemoryRoutes {
     Metric metric = body.string("metric").map(Metric::ofWire).orElse(Metric.COSINE);
     Predicate<Memory> wanted = wanted(body);
     String model = body.string("model").orElse(null);
-    float[] query = body.embedding();
-    if ((query != null) == body.has("text")) {
+    float[] given = body.embedding();
+    if ((given != null) == body.has("text")) {
       throw new Rejection(Reason.MISSING_FIELD, "a search needs either 'embedding' or 'text'");
     }
-    if (query == null) {
-      throw new Problem(501, "no-model", "this server has no embedding model");
-    }
+    float[] query =
+        given != null ? given : embed(subject, body.string("text").orElseThrow(), model);
     Holdings.Found found =
-        cache.read(subject, held -> held.search(query, model, metric, k, wanted));
+        cache.read(
+            subject,
+            held ->
+                held.search(
+                    query,
+                    given != null || model != null ? model : textModel.nameIn(held),
+                    metric,
+                    k,
+                    wanted));
     exchange.stream(
         out -> {
           Json.writeObjects(
@@ -74,9 +91,34 @@ public final class MemoryRoutes {
         });
   }
 
-  private void invert(Exchange exchange) throws IOException {
-    cache.read(exchange.token().subject(exchange.body("limit")), Holdings::list);
-    throw new Problem(501, "no-model", "this server has no embedding model");
+  private float[] embed(Subject subject, String text, @Nullable String model) {
+    // An erased subject is reported as such, whether or not the model can be loaded.
+    cache.requireOpen(subject);
+    return textModel.embed(text, model);
+  }
+
+  private void invert(Exchange exchange) throws IOException, InterruptedException {
+    Body body = exchange.body("limit");
+    Subject subject = exchange.token().subject(body);
+    int limit = (int) body.number("limit", 1, 5, 3);
+    List<Version> newestFirst = new ArrayList<>(cache.read(subject, held -> held.list().toList()));
+    Collections.reverse(newestFirst);
+    Map<Version, Inversion> inversions = textModel.invert(newestFirst, limit);
+    // That took seconds, in which an erasure may have been answered.
+    List<Version> stillHeld =
+        cache.read(subject, held -> inversions.keySet().stream().filter(held::contains).toList());
+    exchange.answer(
+        out ->
+            Json.writeObjects(
+                out,
+                "inversions",
+                stillHeld,
+                (item, version) -> {
+                  Inversion inversion = requireNonNull(inversions.get(version));
+                  write(item, version, false);
+                  item.writeStringField("recovered", inversion.text());
+                  item.writeNumberField("cosine", inversion.cosine());
+                }));
   }
 
   private void list(Exchange exchange) throws IOException {
@@ -116,7 +158,7 @@ public final class MemoryRoutes {
   }
 
   private static Predicate<Memory> wanted(Body body) {
-    Optional<String> purpose = body.string("purpose");
+    Optional<String> purpose = body.string("purpose").map(Memory::canonicalPurpose);
     Predicate<Memory> wanted =
         memory -> purpose.isEmpty() || purpose.get().equals(memory.purpose());
     return body.has("filter") ? wanted.and(new Filter(body.value("filter"))) : wanted;
@@ -140,5 +182,8 @@ public final class MemoryRoutes {
       throws IOException {
     (withVector ? version.memory() : version.memory().withoutEmbedding()).writeFields(out);
     out.writeStringField("time", version.time().toString());
+    if (version.shared()) {
+      out.writeBooleanField("shared", true);
+    }
   }
 }

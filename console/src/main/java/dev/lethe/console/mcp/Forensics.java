@@ -200,7 +200,7 @@ public final class Forensics {
           Token auditor = new Token(token.name(), Set.of(TokenRole.AUDIT), token.tenant());
           Json.Fields standing = TenantErasures.describe(store, auditor, subject);
           Ref ref = store.pepper().identify(subject).ref();
-          Footprint footprint = store.db().get(tx -> Footprint.below(tx, ref, Long.MAX_VALUE));
+          Footprint footprint = store.db().get(tx -> Footprint.of(tx, ref));
           return out -> {
             standing.writeTo(out);
             out.writeStringField("ref", ref.toString());

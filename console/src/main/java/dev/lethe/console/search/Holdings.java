@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,14 @@ public final class Holdings {
   /** Returns an estimate of the heap that it takes, its indexes included. */
   long bytes() {
     return bytes + replacedBytes;
+  }
+
+  public boolean contains(Version version) {
+    return version.equals(versions.get(version.key()));
+  }
+
+  Set<Space> spaces() {
+    return counts.keySet();
   }
 
   /** Returns the memories, oldest first. */

@@ -78,6 +78,11 @@ public final class MemoryCache implements AutoCloseable {
     }
   }
 
+  /** Throws as {@link #read} would. */
+  public void requireOpen(Subject subject) {
+    read(subject, holdings -> true);
+  }
+
   /** Returns an estimate of the plaintext that is held. */
   public long bytes() {
     return seats.asMap().values().stream().mapToLong(seat -> seat.bytes).sum();

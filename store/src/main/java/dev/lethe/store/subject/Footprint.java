@@ -29,16 +29,16 @@ public record Footprint(long keys, long rows, long bytes) {
         index);
   }
 
-  /** Counts the keys of the generations below the given one, and what lies under them. */
-  public static Footprint below(Tx tx, Ref ref, long generation) throws SQLException {
+  /** Counts what a person has under all of their ids, and what they share with others. */
+  public static Footprint of(Tx tx, Ref ref) throws SQLException {
+    Person person = Person.of(new Ledger(tx).ties(), ref);
     return tx.first(
             """
             SELECT count(DISTINCT k.id), count(m.leaf), coalesce(sum(octet_length(m.ciphertext)), 0)::INT8
             FROM lethe.keyring k LEFT JOIN lethe.memories m ON m.leaf = k.id
-            WHERE k.owner = ? AND k.generation < ?""",
+            WHERE k.owner = ANY (?::BYTEA[])""",
             row -> new Footprint(row.getLong(1), row.getLong(2), row.getLong(3)),
-            ref.bytes(),
-            generation)
+            Column.bytes(Ref::bytes).of(person.with(person.groups())))
         .orElseThrow();
   }
 }

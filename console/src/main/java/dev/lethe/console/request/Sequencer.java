@@ -1,4 +1,4 @@
-package dev.lethe.cli;
+package dev.lethe.console.request;
 
 import dev.lethe.client.LetheClient;
 import dev.lethe.core.command.Command;
@@ -16,20 +16,22 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a file's commands apply in the file's order. Kafka keeps one subject's commands in order by
- * itself. Where an alias or a shared memory ties subjects together, this waits for earlier answers.
+ * Makes a file's or a request's commands apply in their order. Kafka keeps one subject's commands
+ * in order by itself. Where an alias or a shared memory ties subjects together, this waits for
+ * earlier answers.
  */
-final class Sequencer implements AutoCloseable {
+public final class Sequencer {
   /** The commands whose effect on other subjects depends on what came before and after. */
   private static final Set<String> DECISIVE =
       Set.of("erase", "forget", "release", "unlink", "unrestrict", "reopen");
 
   private static final String ANY_OTHER = "";
 
-  private final Store store;
+  private final Predicate<Predicate<Store>> database;
   private final LetheClient client;
   private final boolean tiedBefore;
   private final Set<Subject> tiedHere = new HashSet<>();
@@ -41,14 +43,16 @@ final class Sequencer implements AutoCloseable {
 
   private @Nullable String crossing;
 
-  /** Takes over {@code store}. */
-  Sequencer(Store store, LetheClient client) {
-    this.store = store;
+  /** Takes a way to put a question to the database, for which a server borrows a store. */
+  public Sequencer(Predicate<Predicate<Store>> database, LetheClient client) {
+    this.database = database;
     this.client = client;
-    this.tiedBefore = store.db().get(tx -> Schema.exists(tx) && Ties.anyBetweenSubjects(tx));
+    this.tiedBefore =
+        database.test(
+            store -> store.db().get(tx -> Schema.exists(tx) && Ties.anyBetweenSubjects(tx)));
   }
 
-  CompletableFuture<Result> send(Command command) {
+  public CompletableFuture<Result> send(Command command) {
     String kind = DECISIVE.contains(command.type()) ? command.type() : ANY_OTHER;
     boolean ties = command.subjects().size() > 1;
     if (ties) {
@@ -70,11 +74,6 @@ final class Sequencer implements AutoCloseable {
     }
     sent.add(kind);
     return client.sendInOrder(command);
-  }
-
-  @Override
-  public void close() {
-    store.close();
   }
 
   private void awaitAllBut(String kind) {
@@ -99,7 +98,10 @@ final class Sequencer implements AutoCloseable {
   }
 
   private boolean ask(Subject subject, Question question) {
-    Ref ref = store.pepper().identify(subject).ref();
-    return store.db().get(tx -> question.of(new Ledger(tx), ref));
+    return database.test(
+        store -> {
+          Ref ref = store.pepper().identify(subject).ref();
+          return store.db().get(tx -> question.of(new Ledger(tx), ref));
+        });
   }
 }
