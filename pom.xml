@@ -24,6 +24,7 @@
     <module>gpu-inference</module>
     <module>jobs</module>
     <module>client</module>
+    <module>agents</module>
     <module>qr</module>
     <module>console</module>
     <module>cli</module>
@@ -36,6 +37,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <flink.version>2.3.0</flink.version>
     <kafka.version>4.2.0</kafka.version>
+    <langchain4j.version>1.19.0</langchain4j.version>
     <flyway.version>13.13.0</flyway.version>
     <!-- Tests tagged "outside" need programs or data that Maven cannot fetch: see the profile. -->
     <excludedGroups>outside</excludedGroups>
@@ -103,6 +105,11 @@
       <dependency>
         <groupId>dev.lethe</groupId>
         <artifactId>lethe-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lethe</groupId>
+        <artifactId>lethe-agents</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

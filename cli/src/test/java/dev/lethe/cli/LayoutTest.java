@@ -23,6 +23,7 @@ class LayoutTest {
           "inference",
           "jobs",
           "client",
+          "agents",
           "embedded",
           "console",
           "cli");
@@ -41,6 +42,7 @@ class LayoutTest {
     "inference, core",
     "jobs, core store operators sinks",
     "client, core",
+    "agents, core client",
     "console, core store client inference",
     "embedded, ''"
   })
@@ -57,6 +59,7 @@ class LayoutTest {
     "core, org.apache.flink org.apache.kafka java.sql javax.sql org.postgresql software.amazon",
     "store, org.apache.flink",
     "console, org.apache.flink",
+    "agents, org.apache.flink java.sql",
     "client, org.apache.flink java.sql software.amazon"
   })
   void aModule_isFreeOfTheFrameworksAboveIt(String module, String packages) {
