@@ -8,6 +8,7 @@ import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
 import dev.lethe.core.command.Result;
+import dev.lethe.core.command.Subject;
 import dev.lethe.store.finality.Erasures;
 import java.io.IOException;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +57,19 @@ record Answer(
 
   /** Prints answers, with each erasure as it stands now and its certificate saved. */
   static void print(Session session, List<Answer> answers) {
+    print(session, answers, session::describe);
+  }
+
+  /** As above, for an answer about one id, to which its certificate is tied even as an alias. */
+  void print(Session session, Subject subject) {
+    print(
+        session, List.of(this), (erasures, status) -> session.describe(erasures, status, subject));
+  }
+
+  private static void print(
+      Session session,
+      List<Answer> answers,
+      BiFunction<Erasures, Erasures.Status, Output.Fields> describe) {
     List<Long> indexes =
         answers.stream().flatMap(answer -> answer.erasure().stream()).distinct().toList();
     Map<Long, Output.Fields> reports = new HashMap<>();
@@ -62,7 +77,7 @@ record Answer(
       Erasures erasures = new Erasures(session.store());
       erasures
           .statuses(indexes)
-          .forEach(status -> reports.put(status.index(), session.describe(erasures, status)));
+          .forEach(status -> reports.put(status.index(), describe.apply(erasures, status)));
     }
     Output.lines(
         answers.stream().<Output.Fields>map(answer -> out -> answer.write(out, reports)).toList());

@@ -61,7 +61,7 @@ final class EraseCommand implements Callable<Integer> {
         try {
           Finality.finishCall(session);
         } finally {
-          Answer.print(session, List.of(answer));
+          answer.print(session, person.subject());
         }
         return answer.outcome() == Outcome.REJECTED ? Lethe.NO : Lethe.OK;
       } finally {

@@ -16,6 +16,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
 /** Wraps each service as the job opens it. Set a hook before the job starts. */
@@ -27,6 +28,9 @@ public final class Hooks {
   public volatile UnaryOperator<Vault> vault = UnaryOperator.identity();
   public volatile UnaryOperator<ObjectStore> anchorStore = UnaryOperator.identity();
   public volatile UnaryOperator<ObjectStore> exportStore = UnaryOperator.identity();
+
+  /** Gets the store's name too. */
+  public volatile BiFunction<String, Adapter, Adapter> adapter = (name, real) -> real;
 
   private final UUID id = UUID.randomUUID();
 
@@ -83,7 +87,7 @@ public final class Hooks {
 
     @Override
     public Adapter adapter(String name) {
-      return real.adapter(name);
+      return ALL.get(id).adapter.apply(name, real.adapter(name));
     }
 
     @Override
