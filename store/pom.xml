@@ -124,6 +124,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Time to drop the drills' databases, if they are on a server of the user's. -->
+          <forkedProcessExitTimeoutInSeconds>600</forkedProcessExitTimeoutInSeconds>
           <environmentVariables>
             <!-- SoftHSM takes its token folder from nowhere but the environment. -->
             <SOFTHSM2_CONF>${project.build.directory}/softhsm2.conf</SOFTHSM2_CONF>

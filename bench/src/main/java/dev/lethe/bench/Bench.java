@@ -42,7 +42,7 @@ public final class Bench implements Callable<Integer> {
     PARTS.put("api", ApiCost::run);
   }
 
-  private static final Set<String> ON_REQUEST = Set.of("peak", "search", "api");
+  private static final Set<String> ON_REQUEST = Set.of("import", "peak", "search", "api");
 
   @Option(names = "--json", description = "End with one JSON object of all figures.")
   boolean json;
@@ -52,7 +52,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli, import; and, only on request, peak (Lethe's write rate alone), search and api.")
+          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; and, only on request, import, peak (Lethe's write rate alone), search and api.")
   List<String> only = PARTS.keySet().stream().filter(name -> !ON_REQUEST.contains(name)).toList();
 
   @Option(names = "--scale", description = "Multiplies every size. Default: 1.")

@@ -117,7 +117,10 @@ final class ImportCommand implements Callable<Integer> {
                 session.checkJob();
                 bar.update(done, total);
               },
-              ImportCommand::print);
+              (row, outcome, reason) -> {
+                bar.clear();
+                print(row, outcome, reason);
+              });
       bar.clear();
       print(recorded, account);
       Finality.finishCall(session);

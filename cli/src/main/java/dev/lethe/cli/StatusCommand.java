@@ -73,6 +73,7 @@ final class StatusCommand implements Callable<Integer> {
         out -> {
           dossier.writeFields(out);
           dossier.writeAliasIds(out);
+          out.writeStringField("ref", session.store().pepper().identify(subject).ref().toString());
           erasure.write(out);
         });
     return Lethe.OK;

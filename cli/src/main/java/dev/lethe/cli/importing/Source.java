@@ -23,8 +23,10 @@ public final class Source implements Serializable {
 
   /** Takes a JDBC URL of PostgreSQL's driver. */
   public Source(String url, @Nullable String user, @Nullable String password) {
-    Properties parts = url.contains("@") ? null : Driver.parseURL(url, null);
-    if (parts == null || url.toLowerCase(Locale.ROOT).contains("password=")) {
+    // Asked first, since the driver logs a URL that it cannot parse.
+    boolean secret = url.contains("@") || url.toLowerCase(Locale.ROOT).contains("password=");
+    Properties parts = secret ? null : Driver.parseURL(url, null);
+    if (parts == null) {
       throw new LetheException(
           "--from takes jdbc:postgresql://HOST/DATABASE, with any password in --from-password-file");
     }

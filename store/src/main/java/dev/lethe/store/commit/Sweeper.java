@@ -94,7 +94,7 @@ public final class Sweeper {
         Column.int8().of(chunk.leaves()),
         chunk.fence(),
         chunk.batch());
-    tx.forEach("SELECT lethe.delete_unlogged(?::UUID[])", row -> {}, chunk.bundles());
+    tx.first("SELECT lethe.delete_unlogged(?::UUID[])", row -> true, chunk.bundles());
     tx.update("DELETE FROM lethe.replaced WHERE id = ?", chunk.id());
     tx.update("DELETE FROM lethe.staged WHERE id = ?", chunk.id());
     return true;

@@ -5,6 +5,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 
 /** What differs between the two databases. Everything else is the same SQL. */
 public enum Dialect {
@@ -18,6 +19,16 @@ public enum Dialect {
           ? COCKROACHDB
           : POSTGRESQL;
     }
+  }
+
+  /** Returns the values of the placeholders in the migrations. */
+  Map<String, String> clauses() {
+    // On CockroachDB, keys that rise in sequence would send all inserts to one range. Hashing the
+    // leaf alone spreads subjects out, and keeps each one's memories together.
+    return this == COCKROACHDB
+        ? Map.of(
+            "sharded", "USING HASH", "sharded_by_leaf", "USING HASH WITH (shard_columns = (leaf))")
+        : Map.of("sharded", "", "sharded_by_leaf", "");
   }
 
   /** Returns the statements that start a session. */

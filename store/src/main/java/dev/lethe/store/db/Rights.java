@@ -148,8 +148,8 @@ public final class Rights {
         WHERE n.nspname = 'lethe' AND c.relkind = 'r'
           AND has_table_privilege('lethe_agent', c.oid, 'SELECT')
           AND NOT (c.relrowsecurity AND EXISTS (
-            SELECT 1 FROM pg_catalog.pg_policy p
-            WHERE p.polrelid = c.oid AND p.polname = 'declared_subject'))
+            SELECT 1 FROM pg_catalog.pg_policies p WHERE p.schemaname = 'lethe'
+              AND p.tablename = c.relname AND p.policyname = 'declared_subject'))
         ORDER BY 1""",
         row -> row.getString(1));
   }

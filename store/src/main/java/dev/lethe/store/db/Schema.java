@@ -37,6 +37,7 @@ public final class Schema {
               server == Dialect.POSTGRESQL
                   ? new String[] {LOCATION + "common", LOCATION + "postgresql"}
                   : new String[] {LOCATION + "common"})
+          .placeholders(server.clauses())
           .failOnMissingLocations(true)
           .load()
           .migrate();

@@ -20,6 +20,7 @@ public final class Tx {
 
   private final Connection connection;
   private final Dialect dialect;
+  private boolean streaming;
 
   public Tx(Connection connection, Dialect dialect) {
     this.connection = connection;
@@ -56,7 +57,7 @@ public final class Tx {
     if (argumentLists.isEmpty()) {
       return;
     }
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+    try (PreparedStatement statement = prepare(sql)) {
       for (Object[] arguments : argumentLists) {
         bind(statement, arguments).addBatch();
       }
@@ -64,14 +65,17 @@ public final class Tx {
     }
   }
 
-  /** Streams the rows of a query. */
+  /** Streams the rows of a query. The visitor may run no statement, as CockroachDB would refuse. */
   public void forEach(String sql, Visitor visitor, Object... arguments) throws SQLException {
     try (PreparedStatement statement = prepare(sql, arguments)) {
       statement.setFetchSize(FETCH_ROWS);
       try (ResultSet rows = statement.executeQuery()) {
+        streaming = true;
         while (rows.next()) {
           visitor.visit(rows);
         }
+      } finally {
+        streaming = false;
       }
     }
   }
@@ -148,6 +152,9 @@ public final class Tx {
   }
 
   private PreparedStatement prepare(String sql, Object... arguments) throws SQLException {
+    if (streaming) {
+      throw new IllegalStateException("a statement was run while a result was being streamed");
+    }
     return bind(connection.prepareStatement(sql), arguments);
   }
 

@@ -1,4 +1,5 @@
 -- Accepted by PostgreSQL and CockroachDB alike. Integer widths are spelt out, since INT differs.
+-- The placeholders hash-shard sequential keys on CockroachDB; see Dialect.clauses.
 
 -- One row. Whoever changes the keyring, the log or the fence locks it first.
 CREATE TABLE lethe.head (
@@ -41,7 +42,7 @@ CREATE TABLE lethe.progress (
 
 -- A tree in heap order: the parent of a node is id / 16, and node 1 is the top.
 CREATE TABLE lethe.keyring (
-  id         INT8  PRIMARY KEY,
+  id         INT8  PRIMARY KEY ${sharded},
   owner      BYTEA,          -- leaves only
   generation INT8  NOT NULL,
   fence      INT8  NOT NULL, -- the attempt that made it
@@ -78,7 +79,7 @@ CREATE TABLE lethe.memories (
   serial     INT8  NOT NULL,
   time_ms    INT8  NOT NULL,
   ciphertext BYTEA NOT NULL,
-  PRIMARY KEY (leaf, fence, batch, serial, digest) -- digest, so that counting needs only the index
+  PRIMARY KEY (leaf, fence, batch, serial, digest) ${sharded_by_leaf} -- digest, so that counting needs only the index
 );
 
 -- What a key that replaced another has inherited, sealed under it.
@@ -86,7 +87,7 @@ CREATE TABLE lethe.kept (
   leaf   INT8  NOT NULL,
   part   INT4  NOT NULL,
   sealed BYTEA NOT NULL,
-  PRIMARY KEY (leaf, part)
+  PRIMARY KEY (leaf, part) ${sharded_by_leaf}
 );
 
 -- Ids and locations that other stores are erased by, sealed under the key in that leaf.
@@ -95,7 +96,7 @@ CREATE TABLE lethe.notes (
   entry     INT8  NOT NULL,
   pseudonym BYTEA NOT NULL,
   sealed    BYTEA NOT NULL,
-  PRIMARY KEY (leaf, entry)
+  PRIMARY KEY (leaf, entry) ${sharded_by_leaf}
 );
 
 -- When to look for expired memories. Each writer adds a row of its own, so that none conflict.
@@ -103,7 +104,7 @@ CREATE TABLE lethe.expiries (
   due_ms INT8  NOT NULL,
   ref    BYTEA NOT NULL,
   id     UUID  NOT NULL,
-  PRIMARY KEY (due_ms, ref, id)
+  PRIMARY KEY (due_ms, ref, id) ${sharded}
 );
 
 -- Aliases, groups that share memories, holds and restrictions.
@@ -128,7 +129,7 @@ CREATE TABLE lethe.bars (
 
 -- Erasures that wait for a hold.
 CREATE TABLE lethe.deferrals (
-  entry   INT8  PRIMARY KEY,
+  entry   INT8  PRIMARY KEY ${sharded},
   ref     BYTEA NOT NULL,
   request BYTEA NOT NULL, -- its log entry
   ticket  TEXT  NOT NULL
@@ -140,12 +141,12 @@ CREATE TABLE lethe.notices (
   entry INT8  NOT NULL,
   ref   BYTEA NOT NULL,
   leaf  INT8  NOT NULL,
-  PRIMARY KEY (entry, ref)
+  PRIMARY KEY (entry, ref) ${sharded}
 );
 
 -- Erasures that other stores have yet to confirm, and how far each store has come.
 CREATE TABLE lethe.errands (
-  erasure INT8  PRIMARY KEY,
+  erasure INT8  PRIMARY KEY ${sharded},
   notes   BYTEA NOT NULL
 );
 
@@ -155,12 +156,12 @@ CREATE TABLE lethe.visits (
   found   INT8 NOT NULL,
   state   TEXT NOT NULL,
   trouble TEXT NOT NULL,
-  PRIMARY KEY (erasure, store)
+  PRIMARY KEY (erasure, store) ${sharded}
 );
 
 -- Probes that have no result yet.
 CREATE TABLE lethe.open_probes (
-  entry INT8  PRIMARY KEY,
+  entry INT8  PRIMARY KEY ${sharded},
   ref   BYTEA NOT NULL
 );
 CREATE INDEX open_probes_ref ON lethe.open_probes (ref);
@@ -191,7 +192,7 @@ CREATE TABLE lethe.requests (
 );
 
 CREATE TABLE lethe.open_erasures (
-  entry        INT8  PRIMARY KEY,
+  entry        INT8  PRIMARY KEY ${sharded},
   refs         BYTEA NOT NULL, -- the subject's and their aliases', end to end
   scope        TEXT  NOT NULL,
   received_ms  INT8  NOT NULL,
@@ -204,7 +205,7 @@ CREATE TABLE lethe.open_erasures (
 );
 
 CREATE TABLE lethe.final_erasures (
-  entry       INT8 PRIMARY KEY,
+  entry       INT8 PRIMARY KEY ${sharded},
   final_entry INT8 NOT NULL
 );
 
@@ -220,7 +221,7 @@ CREATE TABLE lethe.bundles (
 );
 
 CREATE TABLE lethe.log (
-  first_index INT8  PRIMARY KEY,
+  first_index INT8  PRIMARY KEY ${sharded},
   size        INT4  NOT NULL,
   bundle      UUID  NOT NULL,
   closes      BOOL  NOT NULL, -- the last bundle of its transaction: the log may be signed here

@@ -30,8 +30,6 @@ class RolesTest {
   @BeforeAll
   static void runAsTheJob() {
     site = new Site();
-    Schema.migrate(site.store().db(), site);
-    site.close();
     site.role = JOB;
     Steps job = site.start();
     site.write("alice", "one");
@@ -142,6 +140,8 @@ class RolesTest {
         AUDITOR,
         "SELECT ciphertext FROM lethe.memories",
         "SELECT ciphertext FROM lethe.own_memories",
+        "SELECT sealed FROM lethe.kept",
+        "SELECT sealed FROM lethe.notes",
         "SELECT wrapped FROM lethe.keyring",
         "SELECT pepper FROM lethe.head");
     // Whoever shows the auditor another column of bytes has to decide here that it is harmless.
@@ -150,7 +150,18 @@ class RolesTest {
         SELECT DISTINCT column_name FROM information_schema.columns
         WHERE table_schema = 'lethe' AND udt_name LIKE '%bytea'""";
     assertThat(strings(AUDITOR, visible))
-        .containsExactlyInAnyOrder("owner", "ref", "digest", "entries", "results", "tag");
+        .containsExactlyInAnyOrder(
+            "owner",
+            "ref",
+            "refs",
+            "other",
+            "notes",
+            "entries",
+            "results",
+            "result",
+            "request",
+            "confirmation",
+            "tag");
   }
 
   @Test

@@ -27,6 +27,7 @@ import dev.lethe.store.adapter.Stores;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Dialect;
 import dev.lethe.store.db.Role;
+import dev.lethe.store.db.Schema;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.keyring.Keyring;
 import dev.lethe.store.objects.FolderStore;
@@ -35,18 +36,18 @@ import dev.lethe.store.subject.Memories;
 import dev.lethe.store.subject.Standing;
 import dev.lethe.store.vault.FolderVault;
 import dev.lethe.store.vault.Vault;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -58,8 +59,6 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class Site implements Backends, AutoCloseable {
   private static final long serialVersionUID = 1L;
   private static final AtomicInteger NAMES = new AtomicInteger();
-  private static final Set<String> USERS = new HashSet<>();
-  private static final String PASSWORD = "it's " + UUID.randomUUID();
 
   public final Tripwire tripwire = new Tripwire();
   public final Topics topics = new Topics(freshName());
@@ -74,20 +73,23 @@ public final class Site implements Backends, AutoCloseable {
   public Role role = Role.OWNER;
 
   private final LocalSigner signer = LocalSigner.generate("example.com/drill");
-  private String database = freshName();
+  private String database = Shared.DATABASES.create();
+  private String migrated;
   private Store store;
   private Steps job;
   private KafkaProducer<byte[], byte[]> producer;
   private long sentMs;
 
-  public Site() {
-    Shared.POSTGRES.createDatabase(database);
-  }
-
-  /** Starts a job with fresh objects, in place of the last one. */
+  /** Starts a job with fresh objects, in place of the last one. It has only the job's role. */
   public Steps start() {
     stopJob();
-    job = new Steps(new Store(this));
+    if (!database.equals(migrated)) {
+      try (Database owner = new Database(() -> connect(Role.OWNER), null)) {
+        Schema.migrate(owner, () -> connect(Role.OWNER));
+      }
+      migrated = database;
+    }
+    job = new Steps(new Store(asJob()));
     job.begin();
     return job;
   }
@@ -102,25 +104,23 @@ public final class Site implements Backends, AutoCloseable {
 
   /** Copies the database, and returns the copy's name. */
   public String backup() {
-    String copy = freshName();
-    Shared.copy(database, copy);
-    return copy;
+    return Shared.DATABASES.copy(database);
   }
 
   /** Stops everything, and puts a copy of a backup in the database's place. */
   public void load(String backup) {
     close();
-    database = freshName();
-    Shared.copy(backup, database);
+    database = Shared.DATABASES.copy(backup);
   }
 
   public void loseDatabase() {
-    load("template0");
+    close();
+    database = Shared.DATABASES.create();
   }
 
-  /** Returns the server's write-ahead log, which holds aborted rows too. */
-  public Path wal() {
-    return Shared.POSTGRES.dataDir().resolve("pg_wal");
+  /** Returns the server's write-ahead log, which holds aborted rows too, unless it is remote. */
+  public Optional<Path> wal() {
+    return Shared.DATABASES.wal();
   }
 
   public void write(String subject, String text) {
@@ -231,21 +231,12 @@ public final class Site implements Backends, AutoCloseable {
 
   /** Logs in as a user who has only this role. The owner is the server's administrator. */
   public Connection connect(Role as) throws SQLException {
-    if (as == Role.OWNER) {
-      return Shared.connect(database);
-    }
-    String user = "drill_" + as.sqlName();
-    if (USERS.add(user)) {
-      try (Database db = new Database(() -> Shared.connect(database), null)) {
-        db.run(tx -> as.addUser(tx, user, PASSWORD));
-      }
-    }
-    return Shared.connect(database, user, PASSWORD);
+    return Shared.DATABASES.connect(database, as);
   }
 
   @Override
   public Dialect dialect() {
-    return Dialect.POSTGRESQL;
+    return null;
   }
 
   @Override
@@ -301,6 +292,23 @@ public final class Site implements Backends, AutoCloseable {
             "retry.backoff.ms",
             "10"));
     return kafka;
+  }
+
+  private Backends asJob() {
+    return (Backends)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {Backends.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("connect")) {
+                return tripwire.wrap(Connection.class, connect(Role.JOB));
+              }
+              try {
+                return method.invoke(this, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
   }
 
   private void stopJob() {

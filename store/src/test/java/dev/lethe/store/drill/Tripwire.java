@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
 import java.util.Set;
+import org.postgresql.PGConnection;
 
 /** Counts the calls that change a database, a vault or an object store, and fails one of them. */
 public final class Tripwire {
@@ -85,6 +86,9 @@ public final class Tripwire {
 
   /** Says whether the open transaction has changed anything. Only then does it have an id. */
   public static boolean hasWritten(Connection connection) throws SQLException {
+    if (connection.unwrap(PGConnection.class).getParameterStatus("crdb_version") != null) {
+      return true; // CockroachDB has no such id, so there every commit counts.
+    }
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery("SELECT pg_current_xact_id_if_assigned()")) {
       return row.next() && row.getString(1) != null;

@@ -84,7 +84,7 @@ class CrashModelTest {
         .isEmpty();
 
     adversary.takeTables(site.store().db(), "lethe");
-    adversary.takeFiles(site.wal());
+    site.wal().ifPresent(adversary::takeFiles);
     adversary.takeFiles(site.folder.resolve("keyring"));
     assertThat(adversary.attack(site.store().vault()).rows())
         .containsExactlyInAnyOrderElementsOf(

@@ -25,7 +25,7 @@ class ResultRelayTest {
       long cut = job.anchor();
       site.erase("ann");
       long anchored = job.commit().anchor();
-      job.store().db().runExclusive(tx -> LogTable.truncate(tx, cut));
+      site.store().db().runExclusive(tx -> LogTable.truncate(tx, cut));
       site.erase("bob");
 
       assertThatThrownBy(() -> new ResultRelay(job.store()).step(anchored))
