@@ -30,9 +30,46 @@
  * @property {number} memories
  * @property {number} [shared] how many of the memories are about other people too
  * @property {number} [aliases]
- * @property {{ entry: number, at: string, basis: string, through: string }[]} [holds]
+ * @property {string[]} [aliasIds] for the role erase
+ * @property {Hold[]} [holds]
+ * @property {Hold} [restriction]
+ * @property {Place[]} stores
+ * @property {Probes} [probes]
  * @property {number} [erasure] the one that is deferred, or else the latest
  * @property {Erasure["stage"]} [stage] of that erasure
+ */
+
+/**
+ * @typedef {object} Hold
+ * @property {number} entry
+ * @property {string} at
+ * @property {string} basis
+ * @property {"subject" | "alias" | "co-subject"} [through]
+ */
+
+/**
+ * A place outside Lethe. Only a preview has `count` or `failure`.
+ * @typedef {object} Place
+ * @property {string} store
+ * @property {"deleted" | "shredded" | "not covered"} onErasure
+ * @property {number} recorded
+ * @property {number} [count]
+ * @property {string} [failure]
+ */
+
+/** @typedef {{ waiting: number, before?: Probe, after?: Probe, notRun?: Probe }} Probes */
+
+/**
+ * @typedef {object} Probe
+ * @property {number} entry
+ * @property {string} at
+ * @property {string} outcome
+ * @property {string} [cause]
+ * @property {number} [score]
+ * @property {number} [control]
+ * @property {string} [stage]
+ * @property {number} [ciphertexts]
+ * @property {number} [keys]
  */
 
 /**
@@ -107,9 +144,10 @@ export async function get(path) {
 
 /**
  * @param {string} path
- * @param {RequestInit} [request]
+ * @param {object} [body] makes it a POST
  */
-export async function getBytes(path, request) {
+export async function getBytes(path, body) {
+  const request = body && { method: "POST", body: JSON.stringify(body) };
   return new Uint8Array(await (await call(path, request)).arrayBuffer());
 }
 

@@ -58,7 +58,9 @@ export function downloadButton(index, whose, output) {
  * @param {Person} [person]
  */
 function certificateFile(index, person) {
-  return getBytes(`certificates/${index}`, person && {});
+  return person
+    ? getBytes("subjects/certificate", { ...person, erasure: index })
+    : getBytes(`certificates/${index}`);
 }
 
 /**

@@ -39,6 +39,8 @@ const MEANINGS = new Map([
   ["lineage", "A copy in another store was reported"],
   ["export", "A person's data was exported"],
   ["probe", "An inversion test was asked for"],
+  ["probe-result", "An inversion test ended"],
+  ["source", "A source of imports was named"],
   ["repeat", "A repeated command changed nothing"],
   ["commit", "A batch was committed"],
   ["gap", "Unread input was skipped"],

@@ -2,6 +2,7 @@
 
 import { counted, fill, h, notice, quoted } from "../shared/dom.js";
 import { ApiError, post, send } from "./api.js";
+import { footprint } from "./footprint.js";
 import { changed } from "./live.js";
 import { actions, field, input, muted, stack, task } from "./parts.js";
 
@@ -18,14 +19,15 @@ const GROUNDS = new Map([
 /**
  * @param {Account} account
  * @param {Person} person
+ * @param {HTMLElement} output
  */
-export function eraseButton(account, person) {
-  const output = stack();
+export function eraseButton(account, person, output) {
   const onclick = task(output, "There is no preview", async () => {
+    fill(output, muted("Counting…"));
     confirmErasure(account, person, await post("erasures/preview", person));
     return [];
   });
-  return stack(h("button", { className: "primary", onclick }, "Preview the erasure"), output);
+  return h("button", { className: "primary", onclick }, "Preview the erasure");
 }
 
 /** @param {Standing} preview */
@@ -37,7 +39,7 @@ function consequences({ memories, shared, aliases, holds }) {
   ];
   const count = counted(memories, "memory", "memories");
   if (holds) {
-    const later = `The request is logged now. Once every hold is released, it destroys ${count} without asking again.`;
+    const later = `The request will be logged, and wait. Once every hold is released, it destroys ${count} without asking again.`;
     return notice("wait", "A legal hold defers this erasure", later, ...reach);
   }
   if (memories === 0) {
@@ -98,6 +100,7 @@ function confirmErasure(account, person, preview) {
       h("h2", {}, "Erase ", quoted(person.subject.trim()), "?"),
       person.tenant && muted("In the tenant ", quoted(person.tenant), "."),
       consequences(preview),
+      preview.stores.length > 0 && footprint(preview.stores),
       field("Legal basis", basis),
       field("Request received on", received),
       muted("The log keeps only the basis, the dates and a pseudonym."),
@@ -110,4 +113,6 @@ function confirmErasure(account, person, preview) {
   );
   document.querySelector("main")?.append(dialog);
   dialog.showModal();
+  // Focusing Cancel has scrolled past the consequences, on a small screen.
+  dialog.scrollTop = 0;
 }

@@ -1,8 +1,9 @@
 // The inversion attack, before and after an erasure.
 
-import { counted, facts, fill, h, notice, quoted } from "../shared/dom.js";
+import { counted, facts, fill, h, notice, quoted, sentence } from "../shared/dom.js";
 import { ApiError, may, post } from "./api.js";
 import { actions, card, muted, stack, task } from "./parts.js";
+import { probeButton, probeResults } from "./probes.js";
 
 /** @import { Account, Person, Standing } from "./api.js" */
 
@@ -29,25 +30,37 @@ export function inversionCard(account, person) {
     return [h("ul", { className: "bare rows" }, ...inversions.map(comparison))];
   }
 
-  return (/** @type {Standing} */ { state, memories }) => {
+  let output = stack();
+
+  /**
+   * @param {Standing} standing
+   * @param {boolean} lost whether memories may have gone since the last time
+   */
+  return ({ state, memories, probes }, lost) => {
+    // A new element, so that an attack that is still running has nowhere to show its text.
+    output = lost ? stack() : output;
     const erased = state === "erased";
-    if (!may(account, "read") || !(erased || (state === "active" && memories > 0))) {
+    const testable = erased || (state === "active" && memories > 0);
+    if (!probes && !(testable && may(account, "read", "erase"))) {
       return null;
     }
-    const output = stack();
     const onclick = task(output, "The attack could not be run", () => {
       fill(output, muted("Attacking. This takes some seconds for each vector…"));
       return attack().catch(refused);
     });
+    const unlogged = stack();
     return card(
       "What the vectors give away",
       muted(
-        "Agents store a memory as a vector of numbers too. An inversion attack rebuilds text from that vector alone.",
+        "Agents also keep each memory as a vector of numbers, from which an attacker can rebuild its text. Try that here, or have Lethe run a test and log its score.",
       ),
       erased && before && notice("wait", "Before the erasure", before),
       output,
+      ...(probes ? probeResults(probes) : []),
+      unlogged,
       actions(
-        h("button", { onclick }, erased && before ? "Run the attack again" : "Run the attack"),
+        testable && may(account, "read") && h("button", { onclick }, "Run the attack"),
+        testable && may(account, "erase") && probeButton(person, unlogged),
       ),
     );
   };
@@ -74,7 +87,7 @@ function refused(error) {
     return [notice("good", "After the erasure", why)];
   }
   if (status === 501) {
-    return [notice("plain", "This server has no embedding model", "The attack needs one.")];
+    return [notice("plain", "The attack needs an embedding model", sentence(error))];
   }
   throw error;
 }

@@ -4,7 +4,15 @@ import { actions, card, muted, stack, task } from "./parts.js";
 
 /** @import { Person } from "./api.js" */
 
-/** @typedef {{ id?: string, text?: string, purpose?: string, metadata?: object, time: string }} Memory */
+/**
+ * @typedef {object} Memory
+ * @property {string} [id]
+ * @property {string} [text]
+ * @property {string} [purpose]
+ * @property {boolean} [shared]
+ * @property {object} [metadata]
+ * @property {string} time
+ */
 
 const PAGE_SIZE = 20;
 
@@ -32,9 +40,9 @@ export function memoriesCard(person) {
 }
 
 /** @param {Memory} memory */
-function row({ id, text, purpose, metadata, time }) {
-  const details = [id, purpose, metadata && JSON.stringify(metadata)].flatMap((detail) =>
-    detail ? [" · ", quoted(detail)] : [],
+function row({ id, text, purpose, shared, metadata, time }) {
+  const details = [id, purpose, shared && "shared", metadata && JSON.stringify(metadata)].flatMap(
+    (detail) => (detail ? [" · ", quoted(detail)] : []),
   );
   return h(
     "li",

@@ -39,13 +39,9 @@ export function muted(...text) {
   return h("p", { className: "muted" }, ...text);
 }
 
-/** @param {number[]} indexes */
-export function entryLinks(indexes) {
-  const links = indexes.flatMap((index, i) => [
-    i > 0 && ", ",
-    h("a", { href: `#/entry/${index}` }, `log entry ${index}`),
-  ]);
-  return h("span", {}, ...links);
+/** @param {number} index */
+export function entryLink(index) {
+  return h("a", { href: `#/entry/${index}` }, `log entry ${index}`);
 }
 
 /**

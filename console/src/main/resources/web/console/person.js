@@ -1,16 +1,31 @@
 import { counted, facts, fill, h, notice, quoted } from "../shared/dom.js";
-import { may, post } from "./api.js";
+import { getBytes, may, post } from "./api.js";
 import { eraseButton } from "./erase.js";
+import { footprint } from "./footprint.js";
 import { inversionCard } from "./inversion.js";
 import { live } from "./live.js";
 import { memoriesCard } from "./memories.js";
-import { actions, badge, card, entryLinks, heading, muted, personFields, stack } from "./parts.js";
-import { progress } from "./stages.js";
+import {
+  actions,
+  badge,
+  card,
+  download,
+  entryLink,
+  heading,
+  muted,
+  personFields,
+  stack,
+  task,
+} from "./parts.js";
+import { day, progress } from "./stages.js";
 
-/**
- * @import { Child } from "../shared/dom.js"
- * @import { Account, Person, Standing } from "./api.js"
- */
+/** @import { Account, Hold, Person, Standing } from "./api.js" */
+
+const HELD_THROUGH = {
+  subject: "",
+  alias: ", on another of their ids",
+  "co-subject": ", on someone who shares a memory",
+};
 
 /** @param {Account} account */
 export function peoplePage(account) {
@@ -40,40 +55,39 @@ export function peoplePage(account) {
  */
 function profile(account, person) {
   const inversion = inversionCard(account, person);
-  /** @type {{ state: string, memories: number, cards: Child[] } | undefined} */
-  let shown;
-  return live(
-    async () => {
-      /** @type {Standing} */
-      const { state, memories, shared, aliases, holds, erasure, stage } = await post(
-        "subjects/status",
-        person,
-      );
-      return { state, memories, shared, aliases, holds, erasure, deferred: stage === "deferred" };
-    },
-    (standing) => {
-      const { erasure, memories, state, deferred } = standing;
+  let memories = memoriesCard(person);
+  /** @type {Standing | undefined} */
+  let last;
+  /** @type {HTMLElement | undefined} */
+  let stages;
+
+  /** @param {Standing} standing */
+  function draw(standing) {
+    const { erasure, state, stage, stores } = standing;
+    // Text leaves the screen as soon as any of it may be gone, but not when more is written.
+    const lost = last?.state !== state || standing.memories < last.memories;
+    if (lost) {
+      memories = memoriesCard(person);
+    }
+    if (!stages?.isConnected || erasure !== last?.erasure) {
       const followed = erasure !== undefined && may(account, "erase", "audit");
-      const readable = may(account, "read") && state === "active" && memories > 0;
-      const title = state === "erased" || deferred ? "Erasure" : "Earlier erasure";
-      // Text leaves the screen as soon as any of it may be gone, but not when more is written.
-      const kept =
-        shown?.state === state && shown.memories > 0 && shown.memories <= memories
-          ? shown.cards
-          : undefined;
-      const cards = kept ?? [readable && memoriesCard(person), inversion(standing)];
-      shown = { state, memories, cards };
-      return [
-        summary(account, person, standing),
-        h(
-          "div",
-          { className: "columns" },
-          followed && card(title, progress(erasure, person)),
-          ...cards,
-        ),
-      ];
-    },
-  );
+      stages = followed ? progress(erasure, person) : undefined;
+    }
+    last = standing;
+    return [
+      summary(account, person, standing),
+      h(
+        "div",
+        { className: "columns" },
+        stages &&
+          card(state === "erased" || stage === "deferred" ? "Erasure" : "Earlier erasure", stages),
+        may(account, "read") && state === "active" && standing.memories > 0 && memories,
+        inversion(standing, lost),
+        stores.length > 0 && card("Other stores", footprint(stores)),
+      ),
+    ];
+  }
+  return live(() => post("subjects/status", person), draw);
 }
 
 /**
@@ -82,16 +96,17 @@ function profile(account, person) {
  * @param {Standing} standing
  */
 function summary(account, person, standing) {
-  const { state, memories, shared, aliases, holds } = standing;
+  const { state, memories, shared, aliases, aliasIds, holds, restriction } = standing;
   const erased = state === "erased";
-  const name = h("h2", {}, quoted(person.subject.trim()));
+  const output = stack();
+  const list = (/** @type {HTMLElement[]} */ items) => h("ul", { className: "bare" }, ...items);
   return h(
     "section",
     { className: "card", ariaLabel: "Person" },
     actions(
-      name,
+      h("h2", {}, quoted(person.subject.trim())),
       erased && badge("good", "Erased"),
-      state === "restricted" && badge("wait", "Reading restricted"),
+      restriction && badge("wait", "Reading restricted"),
       holds && badge("wait", "Legal hold"),
     ),
     state === "unknown" &&
@@ -102,15 +117,45 @@ function summary(account, person, standing) {
       ),
     facts([
       ["Tenant", person.tenant && quoted(person.tenant)],
-      ["Held now", counted(memories, "memory", "memories")],
+      [
+        "Held now",
+        counted(memories, "memory", "memories") + (erased ? ", and new ones are refused" : ""),
+      ],
       ["Shared", shared !== undefined && `${shared} of them, with other people`],
-      ["Other ids", aliases !== undefined && `${aliases} linked to this one, and counted here`],
-      ["Legal holds", holds && entryLinks(holds.map((hold) => hold.entry))],
-      ["New memories", erased && "Refused"],
+      [
+        "Also known as",
+        aliasIds?.length
+          ? list(aliasIds.map((id) => h("li", {}, quoted(id))))
+          : aliases !== undefined && counted(aliases, "other id"),
+      ],
+      ["Legal holds", holds && list(holds.map(order))],
+      ["Restriction", restriction && list([order(restriction)])],
     ]),
-    !erased &&
-      (may(account, "erase")
-        ? actions(eraseButton(account, person))
-        : muted("Erasing needs a token with the role erase.")),
+    actions(
+      !erased && may(account, "erase") && eraseButton(account, person, output),
+      !erased && may(account, "export") && exportButton(person, output),
+      !erased && !may(account, "erase") && muted("Erasing needs a token with the role erase."),
+    ),
+    output,
   );
+}
+
+/** @param {Hold} hold */
+function order({ basis, at, through, entry }) {
+  const whom = HELD_THROUGH[through ?? "subject"];
+  return h("li", {}, quoted(basis), ", since ", day(at), whom, " (", entryLink(entry), ")");
+}
+
+/**
+ * @param {Person} person
+ * @param {HTMLElement} output
+ */
+function exportButton(person, output) {
+  const onclick = task(output, "Nothing was exported", async () => {
+    download("lethe-export.json", await getBytes("subjects/export", person));
+    return [
+      muted("The export is in your downloads, and noted in the log. No erasure reaches that file."),
+    ];
+  });
+  return h("button", { onclick }, "Export their data");
 }

@@ -74,7 +74,7 @@ function deferral({ blockedBy }) {
     ? notice(
         "wait",
         "Deferred: nothing is erased yet",
-        `It runs by itself. Waiting for ${blockedBy}.`,
+        "It runs by itself once every legal hold on the person is released.",
       )
     : notice(
         "plain",

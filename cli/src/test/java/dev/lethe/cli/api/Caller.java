@@ -61,7 +61,7 @@ public record Caller(URI server, String token) {
     return send(request(path).POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))));
   }
 
-  JsonNode commands(String json) {
+  public JsonNode commands(String json) {
     return post("/v1/commands", json).ok();
   }
 

@@ -14,6 +14,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
 import dev.lethe.cli.api.Served;
+import dev.lethe.cli.rig.Servers;
 import dev.lethe.console.Console;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenRole;
@@ -26,13 +27,21 @@ import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.note.VerifierKey;
+import dev.lethe.embedded.Postgres;
+import dev.lethe.inference.Embedder;
+import dev.lethe.inference.hub.Progress;
 import dev.lethe.store.finality.Rotation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -57,10 +66,27 @@ class PagesTest {
   private static String keys;
 
   @BeforeAll
-  static void start() throws IOException {
+  static void start() throws IOException, SQLException {
+    Postgres postgres = Servers.postgres();
+    String crm = postgres.createDatabase("crm");
+    try (Connection connection =
+            DriverManager.getConnection(crm, postgres.user(), postgres.password());
+        Statement sql = connection.createStatement()) {
+      sql.execute(
+          "CREATE TABLE notes AS SELECT unnest('{bob@example.com,slack:U024}'::TEXT[]) AS who");
+    }
     served =
         new Served(
-            Map.of("lethe.keyring.rotation-interval", "1 d", "lethe.controller", "Example Ltd"));
+            Map.of(
+                "lethe.keyring.rotation-interval", "1 d",
+                "lethe.controller", "Example Ltd",
+                "lethe.stores.crm.type", "sql",
+                "lethe.stores.crm.url", crm,
+                "lethe.stores.crm.user", postgres.user(),
+                "lethe.stores.crm.password-file",
+                    Files.writeString(folder.resolve("password"), postgres.password()).toString(),
+                "lethe.stores.crm.table", "notes",
+                "lethe.stores.crm.subject-column", "who"));
     served.rig.start(1);
     verifierFile = VerifierPage.writeTo(folder);
     chromium = new Chromium(folder.resolve("film.mjpeg"));
@@ -81,11 +107,16 @@ class PagesTest {
 
   @Test
   void anOfficerErasesAPerson_andTheirPaperVerifiesOnAPhone() throws Exception {
-    remember(
-        ALICE,
-        "Alice Moreau is allergic to peanuts",
-        "She moved to Lyon in March",
-        "Prefers calls after 6 pm");
+    List<String> texts = List.of("kim is allergic to peanuts", "ana likes cats", "bo owes money");
+    try (Embedder model =
+        Embedder.load(served.rig.options().get("lethe.api.model"), Progress.NONE)) {
+      for (String text : texts) {
+        String vector = Arrays.toString(model.embed(List.of(text)).get(0));
+        command(
+            "{'type':'write','subject':'%s','text':'%s','embedding':%s}"
+                .formatted(ALICE, text, vector));
+      }
+    }
     Page page = signIn(served.admin.token());
     List<String> addresses = new ArrayList<>();
     page.onRequest(request -> addresses.add(request.url()));
@@ -98,6 +129,8 @@ class PagesTest {
     assertThat(page.getByText("peanuts")).hasCount(0);
     button(page, "Show the memories").click();
     assertThat(region(page, "Memories")).containsText("allergic to peanuts");
+    button(page, "Run the attack").click();
+    assertThat(page.locator("mark :text-is('bo owes money')")).isVisible();
     shoot(page, "person");
 
     button(page, "Preview the erasure").click();
@@ -116,6 +149,8 @@ class PagesTest {
     assertThat(erasure).containsText("Waiting for the next rotation to start");
     assertThat(erasure.locator(".done")).hasCount(2);
     assertThat(page.getByText("peanuts")).hasCount(0);
+    assertThat(page.getByText("money")).hasCount(0);
+    assertThat(page.getByText("Text was rebuilt from 3 vectors")).isVisible();
     assertThat(served.rig.recall(ALICE)).isEmpty();
     button(page, "Run the attack").click();
     assertThat(page.getByText("The server has no vector to attack")).isVisible();
@@ -141,7 +176,7 @@ class PagesTest {
     link(page, "View and print").click();
     assertThat(page.getByRole(AriaRole.ARTICLE)).containsText("Issued by Example Ltd");
     name(page, "bob");
-    assertThat(page.getByRole(AriaRole.ALERT)).containsText("not for this subject");
+    assertThat(page.getByRole(AriaRole.ALERT)).containsText("No such erasure covers this subject");
     name(page, ALICE);
     assertThat(page.getByRole(AriaRole.ARTICLE)).containsText(ALICE);
     shoot(page, "certificate");
@@ -151,6 +186,55 @@ class PagesTest {
     assertThat(phone.choosePhoto(new Printout(page, "paper").photo()))
         .containsText("Genuine, and about this person");
     assertThat(phone.result()).containsText("Erased, and final");
+  }
+
+  @Test
+  void underAHold_nothingLooksErasedUntilItsReleaseAndTheAliasGetsItsOwnCertificate()
+      throws IOException {
+    Stream.of(
+            "{'type':'write','subjects':['bob@example.com','carol'],'text':'They share a flat'}",
+            "{'type':'link','subject':'bob@example.com','alias':'slack:U024'}",
+            "{'type':'lineage','subject':'bob@example.com','store':'warehouse','records':['r1']}",
+            "{'type':'hold','id':'case-12','subject':'carol','basis':'litigation'}")
+        .forEach(PagesTest::command);
+    Page page = signIn(served.admin.token());
+    lookUp(page, "bob@example.com");
+    assertThat(region(page, "Person")).containsText("slack:U024");
+    assertThat(region(page, "Person")).containsText("on someone who shares a memory");
+    assertThat(region(page, "Other stores")).containsText("warehouse 1 copy reported Not covered");
+    assertThat(page.waitForDownload(button(page, "Export their data")::click).path())
+        .content()
+        .contains("They share a flat");
+
+    button(page, "Preview the erasure").click();
+    assertThat(page.getByRole(AriaRole.DIALOG)).containsText("A legal hold defers this erasure");
+    assertThat(page.getByRole(AriaRole.DIALOG)).containsText("crm 2 records found");
+    shoot(page, "preview-held");
+    button(page, "Log the request").click();
+    assertThat(region(page, "Erasure")).containsText("Deferred: nothing is erased yet");
+    shoot(page, "deferred");
+    link(page, "View and print").click();
+    assertThat(page.getByRole(AriaRole.ARTICLE)).containsText("Certificate of deferral");
+    assertThat(page.getByRole(AriaRole.ARTICLE)).containsText("bob@example.com");
+    shoot(page, "certificate-deferred");
+    link(page, "Erasures").click();
+    assertThat(region(page, "Not yet final")).containsText("Deferred");
+
+    link(page, "People").click();
+    lookUp(page, "slack:U024");
+    assertThat(region(page, "Erasure")).containsText("Deferred");
+    command("{'type':'release','id':'case-12','subject':'carol'}");
+    assertThat(region(page, "Erasure")).containsText("Waiting for the next rotation to start");
+    rotate();
+    assertThat(page.locator(".done")).hasCount(3);
+    String file =
+        Files.readString(
+            page.waitForDownload(button(page, "Download the certificate")::click).path());
+    VerifierScreen phone = VerifierScreen.offline(chromium, verifierFile).pin(keys);
+    Locator result = phone.about("slack:U024").choose(file);
+    assertThat(result).containsText("Erased, and final within Lethe");
+    assertThat(result).containsText("crm (2 records): deleted");
+    assertThat(result).containsText("warehouse: not covered");
   }
 
   @Test
@@ -265,7 +349,7 @@ class PagesTest {
   @Test
   void markupInAnIdOrAMemory_staysText() {
     String markup = "<img src=x onerror=alert(1)><b id=injected>" + "W".repeat(80);
-    remember(markup, markup);
+    served.rig.send(Command.write(markup, Memory.ofText(markup)));
     Page page = signIn(served.admin.token());
     lookUp(page, markup);
     button(page, "Show the memories").click();
@@ -278,7 +362,7 @@ class PagesTest {
 
   @Test
   void aToken_getsOnlyWhatItsRolesAndTenantAllowUntilItIsRevoked() throws IOException {
-    remember("ines", "Only in the default tenant");
+    command("{'type':'write','subject':'ines','text':'Only in the default tenant'}");
     Page page = chromium.desktop();
     page.navigate(served.console.url() + "/");
     shoot(page, "sign-in");
@@ -308,9 +392,8 @@ class PagesTest {
     assertThat(page.evaluate("sessionStorage.length + localStorage.length")).isEqualTo(0);
   }
 
-  private static void remember(String subject, String... texts) {
-    served.rig.sendInOrder(
-        Stream.of(texts).map(text -> Command.write(subject, Memory.ofText(text))).toList());
+  private static void command(String json) {
+    assertThat(served.admin.commands(json).at("/0/outcome").asText()).isIn("stored", "applied");
   }
 
   private static void rotate() {

@@ -1,0 +1,85 @@
+// The inversion tests that the job runs and logs, before an erasure and after it.
+
+import { counted, h, notice, when } from "../shared/dom.js";
+import { send } from "./api.js";
+import { changed } from "./live.js";
+import { entryLink, muted, task } from "./parts.js";
+
+/** @import { Person, Probe, Probes } from "./api.js" */
+
+/** @type {Map<string | undefined, string>} */
+const CAUSES = new Map([
+  ["no-vector", "None of this person's memories has a vector."],
+  ["wrong-size", "Their vector was made by another model than the one that is tested."],
+  ["wrong-model", "Their vector was made by another model than the one that is tested."],
+  ["no-model", "The job has no embedding model."],
+  ["model-failed", "The model failed."],
+  ["restricted", "Reading this person's memories is restricted."],
+  ["shed", "Too many tests were waiting."],
+  ["timed-out", "It took too long."],
+]);
+
+/** @param {Probes} probes */
+export function probeResults({ waiting, before, after, notRun }) {
+  return [
+    before && notice("wait", "Logged before the erasure", exposure(before), ...source(before)),
+    after && aftermath(after),
+    notRun &&
+      notice(
+        "plain",
+        "The last logged test did not run",
+        CAUSES.get(notRun.cause) ?? notRun.cause,
+        ...source(notRun),
+      ),
+    waiting > 0 && muted(`Waiting for the result of ${counted(waiting, "test")}…`),
+  ];
+}
+
+/**
+ * @param {Person} person
+ * @param {HTMLElement} output
+ */
+export function probeButton(person, output) {
+  const onclick = task(output, "The test was not started", async () => {
+    await send({ type: "probe", ...person });
+    changed();
+    return [];
+  });
+  return h("button", { onclick }, "Log a test");
+}
+
+/** @param {Probe} probe */
+function exposure({ score, control }) {
+  return `Text was rebuilt from a vector to a similarity of ${score?.toFixed(1)} of 1. Random noise reached ${control?.toFixed(1)}.`;
+}
+
+/** @param {Probe} probe */
+function aftermath(probe) {
+  const { outcome, stage, ciphertexts = 0, keys = 0 } = probe;
+  const title = "Logged after the erasure";
+  if (outcome === "recovered") {
+    return stage === "final"
+      ? notice(
+          "bad",
+          title,
+          "A copy still opened, although the erasure is final. Tell whoever runs Lethe.",
+          ...source(probe),
+        )
+      : notice(
+          "wait",
+          title,
+          "An old copy still opened. That ends when the erasure is final.",
+          ...source(probe),
+        );
+  }
+  const found =
+    outcome === "nothing-opened"
+      ? `Nothing opened. It tried ${counted(ciphertexts, "encrypted copy", "encrypted copies")} and ${counted(keys, "old key")}.`
+      : "It found no copy to try, not even an encrypted one.";
+  return notice("good", title, found, ...source(probe));
+}
+
+/** @param {Probe} probe */
+function source({ entry, at }) {
+  return [h("br", {}), h("small", {}, when(at), " · ", entryLink(entry))];
+}
