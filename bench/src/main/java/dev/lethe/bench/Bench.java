@@ -24,6 +24,9 @@ public final class Bench implements Callable<Integer> {
     void run(Lab lab) throws Exception;
   }
 
+  /** The one part that needs no servers. */
+  private static final String INVERSION = "inversion";
+
   private static final Map<String, Part> PARTS = new LinkedHashMap<>();
 
   static {
@@ -52,7 +55,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; and, only on request, import, peak (Lethe's write rate alone), search and api.")
+          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; and, only on request, import, peak (Lethe's write rate alone), search, api and inversion (which downloads a model).")
   List<String> only = PARTS.keySet().stream().filter(name -> !ON_REQUEST.contains(name)).toList();
 
   @Option(names = "--scale", description = "Multiplies every size. Default: 1.")
@@ -70,16 +73,22 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    if (!PARTS.keySet().containsAll(only)) {
-      System.err.println("--only takes any of " + PARTS.keySet());
+    List<String> inLab = only.stream().filter(name -> !name.equals(INVERSION)).toList();
+    if (!PARTS.keySet().containsAll(inLab)) {
+      System.err.println("--only takes any of " + PARTS.keySet() + " or " + INVERSION);
       return 2;
     }
     Figures figures = new Figures();
     long startNanos = System.nanoTime();
-    try (Lab lab = new Lab(figures, scale, rounds)) {
-      for (String name : only) {
-        System.err.printf("== %s, at %.0f s%n", name, Figures.secondsSince(startNanos));
-        requireNonNull(PARTS.get(name)).run(lab);
+    if (only.contains(INVERSION)) {
+      InversionQuality.run(figures, scale);
+    }
+    if (!inLab.isEmpty()) {
+      try (Lab lab = new Lab(figures, scale, rounds)) {
+        for (String name : inLab) {
+          System.err.printf("== %s, at %.0f s%n", name, Figures.secondsSince(startNanos));
+          requireNonNull(PARTS.get(name)).run(lab);
+        }
       }
     }
     figures.put("scale", scale);

@@ -48,10 +48,7 @@ final class InvertCommand implements Callable<Integer> {
       description = "The most rounds of correction for a vector.")
   @Nullable Integer steps;
 
-  @Option(
-      names = "--beam",
-      paramLabel = "N",
-      description = "Hypotheses carried from round to round.")
+  @Option(names = "--beam", paramLabel = "N", description = "Hypotheses improved side by side.")
   @Nullable Integer beam;
 
   @Option(

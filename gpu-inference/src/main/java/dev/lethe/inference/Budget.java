@@ -7,7 +7,7 @@ import dev.lethe.core.LetheException;
  * that two attempts compare.
  *
  * @param steps rounds of correction; an inverter stops sooner when it has matched the vector
- * @param beam hypotheses carried from one round to the next
+ * @param beam hypotheses improved side by side
  */
 public record Budget(int steps, int beam) {
   public static final int MAX_STEPS = 10_000;

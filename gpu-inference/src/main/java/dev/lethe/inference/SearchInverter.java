@@ -12,7 +12,7 @@ import java.util.List;
  * texts of up to 64 tokens.
  */
 public final class SearchInverter implements Inverter {
-  public static final Budget DEFAULT_BUDGET = new Budget(100, 2);
+  public static final Budget DEFAULT_BUDGET = new Budget(150, 1);
 
   private final Embedder embedder;
   private final Search search;

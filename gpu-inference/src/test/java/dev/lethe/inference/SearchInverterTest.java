@@ -75,6 +75,17 @@ class SearchInverterTest {
   }
 
   @Test
+  void aT5WithAUnigramTokenizer_isInvertedToo() throws Exception {
+    try (Embedder t5 =
+            Embedder.loadBare(TinyModels.gtr(dir.resolve("gtr")).toString(), Progress.NONE);
+        Inverter search = new SearchInverter(t5, dir.resolve("t5-cache"), Progress.NONE)) {
+      assertThat(
+              search.invert(t5.embed(List.of("bo owes money")).get(0), new Budget(100, 2)).text())
+          .isEqualTo("bo owes money");
+    }
+  }
+
+  @Test
   void anInterrupt_endsTheSearch() {
     Thread.currentThread().interrupt();
     assertThatThrownBy(() -> inverter.invert(vector, new Budget(Budget.MAX_STEPS, 1)))

@@ -65,6 +65,9 @@ record HubFile(HttpURLConnection first, HttpURLConnection last) implements AutoC
   void copyTo(OutputStream out, String file, Progress progress) throws IOException {
     long total = last.getContentLengthLong();
     long done = 0;
+    // The hub states a checksum for large files only.
+    Matcher expected = SHA_256.matcher(Objects.toString(first.getHeaderField("X-Linked-Etag"), ""));
+    boolean checked = expected.find();
     SHA256Digest digest = new SHA256Digest();
     byte[] buffer = new byte[1 << 16];
     try (InputStream in = last.getInputStream()) {
@@ -73,16 +76,17 @@ record HubFile(HttpURLConnection first, HttpURLConnection last) implements AutoC
           throw new InterruptedIOException();
         }
         out.write(buffer, 0, read);
-        digest.update(buffer, 0, read);
+        if (checked) {
+          digest.update(buffer, 0, read);
+        }
         done += read;
         progress.update("kB of " + file, done / 1000, total / 1000);
       }
     }
     byte[] sum = new byte[digest.getDigestSize()];
     digest.doFinal(sum, 0);
-    Matcher expected = SHA_256.matcher(Objects.toString(first.getHeaderField("X-Linked-Etag"), ""));
-    if (done < total
-        || (expected.find() && !expected.group().equals(HexFormat.of().formatHex(sum)))) {
+
+    if (done < total || (checked && !expected.group().equals(HexFormat.of().formatHex(sum)))) {
       throw new IOException(file + " arrived cut short or damaged; try again");
     }
   }

@@ -8,6 +8,7 @@ import dev.lethe.inference.torch.Precision;
 import dev.lethe.inference.torch.Torch;
 import dev.lethe.inference.torch.Weights;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ public final class Network {
   // Enough for a core's matrix units, and small enough for its cache. A GPU wants far more.
   private static final int CPU_BATCH_TOKENS = 512;
   private static final int GPU_BATCH_TOKENS = 16_384;
+  private static final int FRAME_TOKENS = 2;
 
   private final NDManager manager;
   private final Tokenizer tokenizer;
@@ -131,21 +133,27 @@ public final class Network {
   }
 
   private List<List<Integer>> batches(List<int[]> sequences) {
+    int[] sizes = sequences.stream().mapToInt(tokens -> tokens.length + FRAME_TOKENS).toArray();
     int limit = manager.getDevice().isGpu() ? GPU_BATCH_TOKENS : CPU_BATCH_TOKENS;
+    double total = Arrays.stream(sizes).asLongStream().sum();
+    // An even number of equal batches leaves no core waiting for the other.
+    double share = Math.max(limit / 4.0, total / (2 * Math.ceil(total / (2 * limit))));
     List<Integer> longestFirst =
-        IntStream.range(0, sequences.size())
+        IntStream.range(0, sizes.length)
             .boxed()
-            .sorted(Comparator.comparingInt(i -> -sequences.get(i).length))
+            .sorted(Comparator.comparingInt(i -> -sizes[i]))
             .toList();
     List<List<Integer>> batches = new ArrayList<>();
     int from = 0;
-    while (from < longestFirst.size()) {
-      int rows = Math.max(1, limit / (sequences.get(longestFirst.get(from)).length + 2));
-      int left = longestFirst.size() - from;
-      // A few rows over the limit cost less than a batch of their own.
-      int to = from + (left < rows * 3 / 2 ? left : rows);
-      batches.add(longestFirst.subList(from, to));
-      from = to;
+    int tokens = 0;
+    for (int to = 1; to <= sizes.length; to++) {
+      tokens += sizes[longestFirst.get(to - 1)];
+      int padded = (to - from) * sizes[longestFirst.get(from)];
+      if (tokens >= share || padded > 2 * tokens || to == sizes.length) {
+        batches.add(longestFirst.subList(from, to));
+        from = to;
+        tokens = 0;
+      }
     }
     return batches;
   }

@@ -9,6 +9,7 @@ import dev.lethe.inference.model.Network;
 import dev.lethe.inference.model.Vectors;
 import dev.lethe.inference.torch.Torch;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,8 @@ final class Instruments {
   private final Survey survey;
   private final NDManager manager;
   private final NDArray nats;
+  private final NDArray common;
+  private final NDArray rare;
   private final int opening;
 
   Instruments(
@@ -45,6 +48,10 @@ final class Instruments {
     float[] all = new float[vocabulary.size()];
     IntStream.range(0, all.length).forEach(token -> all[token] = vocabulary.nats(token));
     nats = manager.create(all);
+    float[] flags = new float[all.length];
+    Arrays.stream(vocabulary.common()).forEach(token -> flags[token] = 1);
+    common = manager.create(flags);
+    rare = common.neg().add(1f);
   }
 
   /** Returns where a vector of the model lies in the search's space. */
@@ -69,7 +76,8 @@ final class Instruments {
       }
       NDArray cosines = new Dense(survey.directions(), null).apply(queries);
       NDArray fit = cosines.get(0);
-      fit = fit.div(fit.square().mean().sqrt().add(1e-20f));
+      // The objective discounts what common tokens do, so they are measured against each other.
+      fit = standardised(fit, common).addi(standardised(fit, rare));
       NDArray likeness =
           scratch.arange(replaceable.length + 1f).minimum(1f).mul(LIKENESS).expandDims(1);
       int count = (int) Math.min(SHORTLIST, fit.size());
@@ -85,6 +93,13 @@ final class Instruments {
       }
       return new Suggestions(fit.toFloatArray(), lists.get(0), lists.subList(1, lists.size()));
     }
+  }
+
+  /** Scales the values under a mask to a root mean square of one, and zeroes the rest. */
+  private static NDArray standardised(NDArray values, NDArray mask) {
+    NDArray kept = values.mul(mask);
+    NDArray count = kept.onesLike().muli(mask).sum();
+    return kept.mul(count.div(kept.square().sum().add(1e-20f)).sqrt());
   }
 
   /**

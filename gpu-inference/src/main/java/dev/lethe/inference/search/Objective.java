@@ -22,11 +22,17 @@ final class Objective implements AutoCloseable {
   private static final int REMEMBERED_CHANGES = 500;
   private static final int FEWEST_CHANGES = 40;
   private static final float RIDGE = 1f;
-  private static final double NEAR_NATS = 150;
-  // Far from the target each right token explains little of the miss, and must still be worth its
-  // cost.
-  private static final double FAR_NATS = 600;
+  private static final double PLAIN_NATS = 100;
+  // While content is still missing, a deep discount would hide it.
+  private static final float FAR_RIDGE = 4;
 
+  /** What it is worth to shrink the squared miss by a factor of e. */
+  private static final double NEAR_NATS = 300;
+
+  // Far from the target a right token explains little, and must still be worth its cost.
+  private static final double FAR_NATS = 800;
+
+  /** The distance from which a text counts as far. */
   private static final double FAR = 0.33;
 
   private final Instruments instruments;
@@ -82,6 +88,15 @@ final class Objective implements AutoCloseable {
     return Comparator.comparingDouble(this::cost);
   }
 
+  /**
+   * Orders texts from different steps. It adds the plain distance, lest the best drift where a miss
+   * is discounted.
+   */
+  Comparator<Hypothesis> safestFirst() {
+    return Comparator.comparingDouble(
+        hypothesis -> cost(hypothesis) + PLAIN_NATS * Math.log(hypothesis.distance()));
+  }
+
   /** Notes how an edit that kept the content moved a text. */
   void observe(float[] change) {
     changes.add(Vectors.unit(change));
@@ -92,13 +107,14 @@ final class Objective implements AutoCloseable {
 
   /** Refits to the changes observed. Earlier costs no longer compare. */
   void adapt(Hypothesis best) {
-    natsPerLogMiss = NEAR_NATS + (FAR_NATS - NEAR_NATS) * Math.min(1, best.distance() / FAR);
+    double farness = Math.min(1, best.distance() / FAR);
+    natsPerLogMiss = NEAR_NATS + (FAR_NATS - NEAR_NATS) * farness;
     if (changes.size() >= FEWEST_CHANGES) {
       metric.close();
       metric =
           Torch.consume(
               Torch.matrix(manager, List.copyOf(changes)),
-              rows -> Space.ridged(rows, RIDGE).inverse());
+              rows -> Space.ridged(rows, RIDGE + FAR_RIDGE * (float) farness).inverse());
     }
   }
 

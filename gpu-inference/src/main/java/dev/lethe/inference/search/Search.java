@@ -46,7 +46,10 @@ public final class Search implements AutoCloseable {
     }
   }
 
-  /** Returns the best text that so many walkers find in so many steps. */
+  /**
+   * Returns the best text found in so many steps. Each of the beam's texts is improved by a walker
+   * of its own.
+   */
   public String find(float[] vector, int steps, int beam) throws InterruptedException {
     try (Objective objective = new Objective(instruments, vocabulary, vector, manager)) {
       Hypothesis empty = objective.judge(List.of(new int[0])).get(0);
@@ -67,7 +70,7 @@ public final class Search implements AutoCloseable {
             .forEach(changes -> changes.forEach(objective::observe));
         best =
             Stream.concat(Stream.of(before), walkers.stream().map(Walker::current))
-                .min(objective.bestFirst())
+                .min(objective.safestFirst())
                 .orElseThrow();
         if (!Arrays.equals(best.tokens(), before.tokens()) && matches(best, vector)) {
           break;

@@ -6,6 +6,7 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDArrays;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.types.Shape;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.inference.hub.CacheFiles;
@@ -39,7 +40,9 @@ import org.slf4j.LoggerFactory;
  */
 record Survey(Space space, NDArray directions) {
   private static final Logger LOG = LoggerFactory.getLogger(Survey.class);
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
+  private static final int CONTEXTS = 12;
+  private static final int CONTEXT_TOKENS = 8;
   private static final int TEXTS_PER_DIMENSION = 4;
   private static final int TEXT_TOKENS = 12;
   private static final int SLICE = 1024;
@@ -95,8 +98,37 @@ record Survey(Space space, NDArray directions) {
     NDList parts = NDArrays.concat(slices).split(new long[] {texts, 2L * texts});
     Space space = Space.fit(parts.get(0), parts.get(1));
     NDArray alone = parts.get(2);
-    return new Survey(
-        space, alone.sub(alone.mean(new int[] {0})).matMul(space.whitening()).normalize(2, 1));
+    List<float[]> directions =
+        new ArrayList<>(Torch.toRows(centred(alone.matMul(space.whitening()))));
+    int[] common = vocabulary.common();
+    List<float[]> measured =
+        Torch.toRows(centred(inContext(common, inputs, network, space, scratch)));
+    IntStream.range(0, common.length).forEach(i -> directions.set(common[i], measured.get(i)));
+    return new Survey(space, Torch.matrix(scratch, directions));
+  }
+
+  /** A small word alone says little of what it does to a text, so it is put into several. */
+  private static NDArray inContext(
+      int[] tokens, List<int[]> texts, Network network, Space space, NDManager scratch)
+      throws InterruptedException {
+    NDArray sum = scratch.zeros(new Shape(tokens.length, network.dimensions()));
+    for (int i = 0; i < CONTEXTS; i++) {
+      Interrupts.check();
+      int[] context = Arrays.copyOf(texts.get(i), CONTEXT_TOKENS);
+      int gap = 1 + i % (CONTEXT_TOKENS - 1);
+      List<int[]> edited =
+          Arrays.stream(tokens)
+              .mapToObj(token -> Edit.insert(gap, token).applyTo(context))
+              .toList();
+      NDArray before = Torch.matrix(scratch, network.embed(List.of(context), space::project));
+      sum.addi(
+          Torch.matrix(scratch, network.embed(edited, space::project)).sub(before).normalize(2, 1));
+    }
+    return sum;
+  }
+
+  private static NDArray centred(NDArray rows) {
+    return rows.sub(rows.mean(new int[] {0})).normalize(2, 1);
   }
 
   /** Returns texts of tokens drawn by their frequency, then the same texts shuffled. */

@@ -19,7 +19,7 @@ final class Vocabulary {
   /** Stands for the start or the end of a text. */
   static final int EDGE = -1;
 
-  private static final int COMMON_TOKENS = 150;
+  private static final int COMMON_TOKENS = 300;
   private static final float NEVER_NATS = 1000;
 
   private final String[] pieces;
@@ -84,7 +84,7 @@ final class Vocabulary {
   private int characterRank(char character) {
     return ".,a".indexOf(character) >= 0
         ? 0
-        : "'-i".indexOf(character) >= 0 ? 20 : character < 128 ? 500 : size();
+        : "'-is".indexOf(character) >= 0 ? 10 : character < 128 ? 200 : size();
   }
 
   int size() {

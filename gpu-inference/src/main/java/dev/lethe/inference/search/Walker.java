@@ -21,19 +21,19 @@ final class Walker {
   private static final int REORDERINGS = 12;
   private static final int OTHER_EDITS = 28;
   private static final int DRAWS_PER_EDIT = 4;
-  private static final int MOST_COMBINED = 5;
   private static final int PROMISING_TOKENS = 3;
-  private static final int STEPS_BEFORE_RESTART = 6;
+  private static final int STEPS_BEFORE_RESTART = 7;
   private static final double PROGRESS_NATS = 2;
-  private static final double DROPPED_ON_RESTART = 0.2;
-
-  private record Trial(Proposer.Proposal proposal, Hypothesis result) {}
+  private static final double COMMON_DROPPED = 0.3;
+  // A rare token is seldom there by mistake, and slow to find again.
+  private static final double RARE_DROPPED = 0.03;
+  private static final double RARE_NATS = 9.5;
 
   private final Objective objective;
   private final Vocabulary vocabulary;
   private final SplittableRandom random;
   private final Proposer proposer;
-  private final Reorderings reorderings;
+  private final Bonds bonds;
   private final Set<String> seen = new HashSet<>();
   private Hypothesis current;
   private int[] promising = {};
@@ -50,7 +50,7 @@ final class Walker {
     this.vocabulary = vocabulary;
     random = new SplittableRandom(seed);
     proposer = new Proposer(instruments, vocabulary, tokenizer, random);
-    reorderings = new Reorderings(instruments, vocabulary, random);
+    bonds = new Bonds(instruments, vocabulary);
     current = start;
   }
 
@@ -76,23 +76,30 @@ final class Walker {
     }
     Hypothesis start = current;
     List<Trial> trials = tryEdits();
-    List<Hypothesis> results = new ArrayList<>(objective.judge(combinations(trials)));
+    List<Hypothesis> results =
+        new ArrayList<>(
+            objective.judge(
+                new Combinations(objective, start)
+                    .of(trials)
+                    .map(edit -> edit.applyTo(start.tokens()))
+                    .filter(this::isNew)
+                    .toList()));
     results.add(start);
     trials.stream().limit(1).map(Trial::result).forEach(results::add);
     current = Collections.min(results, objective.bestFirst());
     idleSteps = objective.cost(current) < objective.cost(start) - PROGRESS_NATS ? 0 : idleSteps + 1;
     promising =
         trials.stream()
-            .filter(trial -> !trial.proposal.kind().keepsContent)
+            .filter(trial -> !trial.proposal().kind().keepsContent)
             .sorted(
                 Comparator.comparingDouble(
-                    trial -> Vectors.dot(trial.result.miss(), trial.result.pull())))
-            .flatMapToInt(trial -> trial.proposal.edit().added())
+                    trial -> Vectors.dot(trial.result().miss(), trial.result().pull())))
+            .flatMapToInt(trial -> trial.edit().added())
             .limit(PROMISING_TOKENS)
             .toArray();
     return trials.stream()
-        .filter(trial -> trial.proposal.kind().keepsContent)
-        .map(trial -> Vectors.plus(trial.result.point(), -1, start.point()))
+        .filter(trial -> trial.proposal().kind().keepsContent)
+        .map(trial -> Vectors.plus(trial.result().point(), -1, start.point()))
         .toList();
   }
 
@@ -103,15 +110,16 @@ final class Walker {
         Vectors.unit(
             Vectors.plus(
                 current.pull(), -Vectors.dot(current.pull(), current.point()), current.point()));
-    isNew(text);
+    double[][] bond = bonds.estimate(text, direction);
+    seen.add(Arrays.toString(text));
     List<Proposer.Proposal> proposals = new ArrayList<>();
     keepNew(
-        reorderings.propose(text, direction, REORDERINGS * DRAWS_PER_EDIT).stream()
+        Reorderings.propose(text, bond, REORDERINGS * DRAWS_PER_EDIT, random).stream()
             .map(edit -> new Proposer.Proposal(Proposer.Kind.REORDER, edit)),
         REORDERINGS,
         proposals);
     keepNew(
-        Stream.generate(proposer.propose(text, direction, promising))
+        Stream.generate(proposer.propose(text, direction, bond, promising))
             .limit((long) OTHER_EDITS * DRAWS_PER_EDIT),
         OTHER_EDITS,
         proposals);
@@ -130,66 +138,20 @@ final class Walker {
         .forEach(kept::add);
   }
 
-  /** Joins improving edits for as long as the sum of their effects promises more. */
-  private List<int[]> combinations(List<Trial> trials) {
-    List<Trial> improving =
-        trials.stream()
-            .filter(trial -> objective.cost(trial.result) < objective.cost(current))
-            .toList();
-    if (improving.isEmpty()) {
-      return List.of();
-    }
-    Edit first = improving.get(0).proposal.edit();
-    Edit joined = first;
-    Hypothesis expected = improving.get(0).result;
-    List<Edit> combined = new ArrayList<>();
-    for (Trial trial : improving.subList(1, improving.size())) {
-      Edit edit = trial.proposal.edit();
-      Hypothesis sum = superpose(expected, trial.result);
-      if (!joined.conflictsWith(edit) && objective.cost(sum) < objective.cost(expected)) {
-        joined = joined.and(edit);
-        expected = sum;
-        combined.add(joined);
-        combined.add(first.and(edit));
-      }
-    }
-    return combined.stream()
-        .limit(2 * (MOST_COMBINED - 1))
-        .map(edit -> edit.applyTo(current.tokens()))
-        .filter(this::isNew)
-        .toList();
-  }
-
-  /**
-   * Predicts the effect of two edits of the current text. Only the cost of the result has meaning.
-   */
-  private Hypothesis superpose(Hypothesis a, Hypothesis b) {
-    return new Hypothesis(
-        a.tokens(),
-        a.point(),
-        Vectors.plus(Vectors.plus(a.miss(), 1, b.miss()), -1, current.miss()),
-        Vectors.plus(Vectors.plus(a.pull(), 1, b.pull()), -1, current.pull()),
-        a.nats() + b.nats() - current.nats());
-  }
-
-  /** Drops some words and exchanges two spans, to leave a local optimum. */
+  /** Drops some tokens and exchanges two spans, to leave a local optimum. */
   private int[] shake(int[] text) {
-    IntStream.Builder kept = IntStream.builder();
-    boolean keeping = true;
-    for (int token : text) {
-      keeping =
-          vocabulary.continuesWord(token) ? keeping : random.nextDouble() >= DROPPED_ON_RESTART;
-      if (keeping) {
-        kept.add(token);
-      }
-    }
-    int[] rest = kept.build().toArray();
+    int[] rest = Arrays.stream(text).filter(this::survivesShake).toArray();
     int[] cuts =
         IntStream.rangeClosed(0, rest.length)
             .filter(at -> at == rest.length || !vocabulary.continuesWord(rest[at]))
             .toArray();
     int[] at = random.ints(3, 0, cuts.length).map(i -> cuts[i]).sorted().toArray();
     return Edit.exchange(rest, at[0], at[1], at[1], at[2]).applyTo(rest);
+  }
+
+  private boolean survivesShake(int token) {
+    boolean rare = vocabulary.nats(token) > RARE_NATS || vocabulary.continuesWord(token);
+    return random.nextDouble() >= (rare ? RARE_DROPPED : COMMON_DROPPED);
   }
 
   private boolean isNew(int[] text) {
