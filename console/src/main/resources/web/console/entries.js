@@ -38,6 +38,7 @@ const MEANINGS = new Map([
   ["note", "An id or a location was noted, encrypted"],
   ["lineage", "A copy in another store was reported"],
   ["export", "A person's data was exported"],
+  ["decision", "A guard decided on an agent's action"],
   ["probe", "An inversion test was asked for"],
   ["probe-result", "An inversion test ended"],
   ["source", "A source of imports was named"],

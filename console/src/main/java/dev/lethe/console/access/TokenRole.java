@@ -20,7 +20,7 @@ public enum TokenRole {
 
   /** Returns the role that may send a command. A type that is added later needs {@link #ERASE}. */
   public static TokenRole toSend(Command command) {
-    return Set.of("write", "lineage").contains(command.type()) ? WRITE : ERASE;
+    return Set.of("write", "lineage", "decision").contains(command.type()) ? WRITE : ERASE;
   }
 
   @JsonValue

@@ -167,6 +167,26 @@ public sealed interface Command {
     }
   }
 
+  /** Logs what a guard decided about an action that concerns the subject. */
+  record Ruled(Header header, Ruling ruling) implements Command {
+    public Ruled {
+      if (ruling.action().equalsIgnoreCase(header.subject().id())) {
+        throw Field.ACTION.rejection(
+            Reason.INVALID_FIELD, "reaches the log in clear, so it cannot be the subject's id");
+      }
+    }
+
+    @Override
+    public String type() {
+      return "decision";
+    }
+
+    @Override
+    public Ruled with(Header header) {
+      return new Ruled(header, ruling);
+    }
+  }
+
   static Write write(Subject subject, Memory memory) {
     return new Write(Header.of(subject), memory);
   }
@@ -213,6 +233,10 @@ public sealed interface Command {
 
   static Lineage lineage(Subject subject, Location location) {
     return new Lineage(Header.of(subject), location);
+  }
+
+  static Ruled decision(Subject subject, Ruling ruling) {
+    return new Ruled(Header.of(subject), ruling);
   }
 
   private static void requireOneTenant(Subject one, Subject other) {

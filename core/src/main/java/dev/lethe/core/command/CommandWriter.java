@@ -43,6 +43,8 @@ public final class CommandWriter {
                 out.writeStringField(Field.ALIAS.key, link.alias().id());
               } else if (command instanceof Command.Lineage lineage) {
                 lineage.location().writeFields(out);
+              } else if (command instanceof Command.Ruled ruled) {
+                ruled.ruling().writeFields(out);
               }
             });
     CommandParser.checkSize(json.length);

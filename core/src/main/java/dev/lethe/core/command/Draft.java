@@ -41,6 +41,7 @@ final class Draft {
     TYPES.put("link", EnumSet.of(Field.ALIAS));
     TYPES.put("unlink", EnumSet.of(Field.ALIAS));
     TYPES.put("lineage", EnumSet.of(Field.STORE, Field.RECORDS, Field.SOURCE, Field.CONTAINED));
+    TYPES.put("decision", EnumSet.of(Field.ACTION, Field.VERDICT, Field.ARGUMENTS, Field.SESSION));
   }
 
   private final Set<Field> seen = EnumSet.noneOf(Field.class);
@@ -70,6 +71,10 @@ final class Draft {
   private List<String> records = List.of();
   private @Nullable String source;
   private boolean contained;
+  private @Nullable String action;
+  private @Nullable String verdict;
+  private @Nullable String arguments;
+  private @Nullable String session;
 
   /** Takes the field whose value the parser stands on. */
   void read(String key, JsonParser in) throws IOException {
@@ -125,6 +130,7 @@ final class Draft {
       case "lineage" ->
           new Command.Lineage(
               header, new Location(required(Field.STORE, store), records, source, contained));
+      case "decision" -> new Command.Ruled(header, ruling());
       default -> order(header, Verb.valueOf(name.toUpperCase(Locale.ROOT)));
     };
   }
@@ -147,6 +153,14 @@ final class Draft {
       required(Field.ID, id);
     }
     return new Command.Order(header, verb);
+  }
+
+  private Ruling ruling() {
+    return new Ruling(
+        required(Field.ACTION, action),
+        Ruling.Verdict.ofWire(required(Field.VERDICT, verdict)),
+        arguments,
+        session);
   }
 
   private Subject alias() {
@@ -183,6 +197,10 @@ final class Draft {
       case RECORDS -> records = list(field, in, Limits.RECORDS_BYTES);
       case SOURCE -> source = identifier(field, in);
       case CONTAINED -> contained = bool(field, in);
+      case ACTION -> action = string(field, in);
+      case VERDICT -> verdict = string(field, in);
+      case ARGUMENTS -> arguments = Text.wellFormed(field.key, string(field, in));
+      case SESSION -> session = Text.wellFormed(field.key, identifier(field, in));
     }
   }
 

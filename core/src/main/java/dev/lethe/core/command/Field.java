@@ -28,7 +28,11 @@ enum Field {
   STORE,
   RECORDS,
   SOURCE,
-  CONTAINED;
+  CONTAINED,
+  ACTION,
+  VERDICT,
+  ARGUMENTS,
+  SESSION;
 
   private static final Map<String, Field> BY_KEY =
       Arrays.stream(values()).collect(toMap(field -> field.key, field -> field));

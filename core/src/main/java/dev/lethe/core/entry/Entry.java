@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "note", value = Entry.Noted.class),
   @JsonSubTypes.Type(name = "lineage", value = Entry.Traced.class),
   @JsonSubTypes.Type(name = "export", value = Entry.Exported.class),
+  @JsonSubTypes.Type(name = "decision", value = Entry.Ruled.class),
   @JsonSubTypes.Type(name = "probe", value = Entry.Probed.class),
   @JsonSubTypes.Type(name = "probe-result", value = Entry.ProbeResult.class),
   @JsonSubTypes.Type(name = "already-erased", value = Entry.AlreadyErased.class),
@@ -234,6 +235,19 @@ public sealed interface Entry {
 
   /** All that is held about a person is about to be given out. */
   record Exported(Ref subject, String at, String basis, byte @Nullable [] request, Place from)
+      implements Answer {}
+
+  /** What a guard decided. Its pseudonym and its digests die with the subject's key. */
+  record Ruled(
+      byte[] subject,
+      String at,
+      String action,
+      String verdict,
+      byte @Nullable [] arguments,
+      byte @Nullable [] session,
+      String basis,
+      byte @Nullable [] request,
+      Place from)
       implements Answer {}
 
   /** A request to measure what a subject's vectors give away. */

@@ -86,6 +86,13 @@ public final class SubjectKey implements AutoCloseable {
         memoryId == null ? Primitives.random(16) : digests.mac(memoryId.getBytes(UTF_8)));
   }
 
+  /** Returns a digest for the log, against which no guess can be tested once the key is gone. */
+  public byte @Nullable [] mark(String use, @Nullable String text) {
+    try (Secret key = identity.derive("lethe/1 " + use + " marks")) {
+      return text == null ? null : Arrays.copyOf(key.mac(text.getBytes(UTF_8)), PSEUDONYM_BYTES);
+    }
+  }
+
   /** Encrypts a row. No two rows under one key may have the same fence and serial. */
   public MemoryRow encrypt(
       UUID digest, long fence, long batch, long serial, long timeMs, byte[] plaintext) {

@@ -64,6 +64,9 @@ public final class Samples {
           new Command.Lineage(
               header, new Location("graph", List.of(other), text(random), random.nextBoolean()));
       case 5 -> new Command.Write(header, memory(random)).sharedWith(other);
+      case 6 ->
+          new Command.Ruled(
+              header, new Ruling("read_file", Ruling.Verdict.LOOP, text(random), other));
       default -> new Command.Write(header, memory(random));
     };
   }

@@ -63,6 +63,7 @@ class EntriesTest {
         new Entry.Unlinked(REF, REF, "consent", null, PLACE),
         new Entry.Shared(REFS),
         new Entry.Noted(5, BYTES, BYTES),
+        new Entry.Ruled(BYTES, AT, "rm", "loop", BYTES, BYTES, "consent", null, PLACE),
         new Entry.Traced(BYTES, PLACE),
         new Entry.Probed(REF, "consent", null, PLACE),
         new Entry.ProbeResult(null, null, AT, Finding.notRun("shed"), null),

@@ -234,6 +234,7 @@ public final class SubjectOperator extends StoreOperator<Request, Decision>
   private static boolean isAside(Request request) {
     if (request instanceof Request.Other other) {
       return other.command() instanceof Command.Lineage
+          || other.command() instanceof Command.Ruled
           || other.command().type().equals(Verb.EXPORT.wire())
           || other.command().type().equals(Verb.PROBE.wire());
     }

@@ -6,6 +6,7 @@ import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Header;
 import dev.lethe.core.command.Limits;
 import dev.lethe.core.command.Reason;
+import dev.lethe.core.command.Ruling;
 import dev.lethe.core.command.Verb;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.Origin;
@@ -14,6 +15,7 @@ import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
+import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.Note;
 import dev.lethe.store.subject.Person;
@@ -73,6 +75,8 @@ final class Orders {
       order(request, order, digest);
     } else if (command instanceof Command.Lineage lineage) {
       trace(request, lineage, digest);
+    } else if (command instanceof Command.Ruled ruled) {
+      rule(request, ruled, digest);
     } else if (command instanceof Command.Link link && link.joins()) {
       link(request, link, digest);
     } else {
@@ -173,6 +177,28 @@ final class Orders {
     long atMs = Objects.requireNonNullElse(header.timeMs(), request.origin().sentAtMs());
     docket.note(ref, new Note(header.subject(), lineage.location(), atMs));
     log(request, new Entry.Traced(digest, request.origin().place()));
+  }
+
+  private void rule(Request request, Command.Ruled command, byte @Nullable [] digest)
+      throws SQLException {
+    if (ledger.lifecycle(request.ref()).erased()) {
+      docket.refuse(request, Lifecycle.ERASED);
+      return;
+    }
+    SubjectKey key = docket.leaves.obtain(ledger.owner(request.ref()));
+    Ruling ruling = command.ruling();
+    log(
+        request,
+        new Entry.Ruled(
+            key.pseudonym(),
+            docket.now,
+            ruling.action(),
+            ruling.verdict().wire(),
+            key.mark("arguments", ruling.arguments()),
+            key.mark("session", ruling.session()),
+            command.header().basis(),
+            digest,
+            request.origin().place()));
   }
 
   private Request.Erase asErasure(Request request, Header header) {
