@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.client.ContainedCopies;
+import dev.lethe.client.LetheApi;
+import dev.lethe.client.Refused;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;
@@ -227,7 +229,8 @@ class RightsTest {
   void aContainedCopy_opensForItsPersonAloneAndDiesWithThem() {
     Subject fay = Subject.of("fay");
     byte[] data = "a transcript".getBytes(UTF_8);
-    ContainedCopies copies = new ContainedCopies(admin.server(), admin.token() + "\n");
+    ContainedCopies copies =
+        new ContainedCopies(new LetheApi(admin.server(), admin.token() + "\n"));
 
     byte[] sealed = copies.seal(fay, "Files", data);
     byte[] largest = copies.seal(fay, "files", new byte[512 << 10]);
@@ -268,8 +271,7 @@ class RightsTest {
 
   private static void refused(String code, ThrowingCallable call) {
     assertThatThrownBy(call)
-        .isInstanceOfSatisfying(
-            ContainedCopies.Refused.class, e -> assertThat(e.code()).isEqualTo(code));
+        .isInstanceOfSatisfying(Refused.class, e -> assertThat(e.code()).isEqualTo(code));
   }
 
   @Test
