@@ -25,6 +25,7 @@
     <module>jobs</module>
     <module>client</module>
     <module>agents</module>
+    <module>examples</module>
     <module>qr</module>
     <module>console</module>
     <module>cli</module>

@@ -111,6 +111,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.langchain4j</groupId>
       <artifactId>langchain4j-core</artifactId>
       <version>${langchain4j.version}</version>

@@ -1,5 +1,6 @@
 package dev.lethe.console;
 
+import dev.lethe.client.guard.Rules;
 import dev.lethe.console.access.StorePool;
 import dev.lethe.console.access.TokenFile;
 import dev.lethe.console.http.CommandRoutes;
@@ -7,6 +8,7 @@ import dev.lethe.console.http.ContainedRoutes;
 import dev.lethe.console.http.ErasureRoutes;
 import dev.lethe.console.http.EventRoutes;
 import dev.lethe.console.http.Gate;
+import dev.lethe.console.http.GuardRoutes;
 import dev.lethe.console.http.LogRoutes;
 import dev.lethe.console.http.McpRoutes;
 import dev.lethe.console.http.MemoryRoutes;
@@ -52,7 +54,8 @@ public final class Console implements AutoCloseable {
       int requestsPerSecond,
       int connections,
       long cacheBytes,
-      String model) {}
+      String model,
+      Rules guard) {}
 
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
   private final List<Route> routes = new ArrayList<>();
@@ -89,6 +92,7 @@ public final class Console implements AutoCloseable {
               new ErasureRoutes(stores).routes(),
               new SubjectRoutes(backends, stores, commands).routes(),
               new ContainedRoutes(stores, commands).routes(),
+              new GuardRoutes(commands, settings.guard()).routes(),
               events.routes(),
               log.routes(),
               new McpRoutes(new ForensicsServer(new Forensics(backends, stores, auditor))).routes(),

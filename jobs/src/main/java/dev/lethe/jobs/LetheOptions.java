@@ -196,6 +196,18 @@ public final class LetheOptions {
       text(
           "api.model",
           "embeds `text` queries: a folder, or a name on Hugging Face. Without it, the default of `lethe embed`");
+  public static final ConfigOption<Integer> GUARD_BUDGET =
+      number(
+          "api.guard.budget", 100, "tool calls in one session of the [guard](agents.md#over-http)");
+  public static final ConfigOption<Integer> GUARD_REPEATS =
+      number(
+          "api.guard.repeats", 3, "how often in a row the same call or cycle of calls may be made");
+  public static final ConfigOption<List<String>> GUARD_PATHS =
+      key("api.guard.protected-paths")
+          .stringType()
+          .asList()
+          .noDefaultValue()
+          .withDescription("a list of the files and folders that no tool may change");
   public static final ConfigOption<String> READER_USER =
       text(
           "api.reader.user",

@@ -11,6 +11,7 @@ import static dev.lethe.jobs.LetheOptions.READER_PASSWORD_FILE;
 import static dev.lethe.jobs.LetheOptions.READER_USER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.client.guard.Rules;
 import dev.lethe.console.Console;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenFile;
@@ -30,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
@@ -57,7 +59,13 @@ public final class Consoles {
             set.getOptional(LetheOptions.API_CACHE)
                 .map(MemorySize::getBytes)
                 .orElse(Runtime.getRuntime().maxMemory() / 4),
-            set.getOptional(LetheOptions.API_MODEL).orElse(Embedder.DEFAULT_MODEL)));
+            set.getOptional(LetheOptions.API_MODEL).orElse(Embedder.DEFAULT_MODEL),
+            new Rules(
+                positive(set, LetheOptions.GUARD_BUDGET),
+                positive(set, LetheOptions.GUARD_REPEATS),
+                set.getOptional(LetheOptions.GUARD_PATHS).orElse(List.of()).stream()
+                    .map(Path::of)
+                    .toList())));
   }
 
   public static Backends reader(Map<String, String> options) {

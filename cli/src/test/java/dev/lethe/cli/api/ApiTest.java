@@ -57,6 +57,7 @@ class ApiTest {
       POST /v1/subjects/export export
       POST /v1/contained/seal write
       POST /v1/contained/open read
+      POST /v1/guard/check write
       POST /v1/erasures/preview erase
       GET /v1/erasures erase audit
       GET /v1/erasures/{index} erase audit
@@ -221,6 +222,7 @@ class ApiTest {
               "{'subject':'roles','sealed':"
                   + admin.post("/v1/contained/seal", SEAL).ok().get("sealed")
                   + "}";
+          case "/v1/guard/check" -> "{'session':'s','tool':'t','arguments':{},'readOnly':true}";
           case "/mcp" -> "{'jsonrpc':'2.0','id':1,'method':'tools/list'}";
           default -> "{'subject':'roles'}";
         };

@@ -45,8 +45,16 @@ public record Token(String name, Set<TokenRole> roles, @Nullable String tenant) 
 
   /** Returns the subject that a request's {@code subject} and {@code tenant} name. */
   public Subject subject(Body body) {
-    String named = body.has("tenant") ? body.identifier("tenant") : homeTenant();
-    return admit(Subject.of(named, body.identifier("subject")));
+    return subjectWithId(body, body.identifier("subject"));
+  }
+
+  /** As {@link #subject(Body)}, for a request that need not name one. */
+  public Subject subject(Body body, String fallback) {
+    return body.has("subject") ? subject(body) : subjectWithId(body, fallback);
+  }
+
+  private Subject subjectWithId(Body body, String id) {
+    return admit(Subject.of(body.has("tenant") ? body.identifier("tenant") : homeTenant(), id));
   }
 
   /** Refuses a token that has none of these roles. */

@@ -55,10 +55,13 @@ public final class MemoryRoutes {
   }
 
   private void search(Exchange exchange) throws IOException {
-    Body body = exchange.body("embedding", "text", "k", "metric", "model", "purpose", "filter");
+    Body body =
+        exchange.body(
+            "embedding", "text", "k", "metric", "model", "purpose", "filter", "embeddings");
     Subject subject = exchange.token().subject(body);
     int k = (int) body.number("k", 1, MAX_ITEMS, 10);
     Metric metric = body.string("metric").map(Metric::ofWire).orElse(Metric.COSINE);
+    boolean embeddings = body.flag("embeddings");
     Predicate<Memory> wanted = wanted(body);
     String model = body.string("model").orElse(null);
     float[] given = body.embedding();
@@ -84,7 +87,7 @@ public final class MemoryRoutes {
               "hits",
               found.hits(),
               (item, hit) -> {
-                write(item, hit.version(), false);
+                write(item, hit.version(), embeddings);
                 item.writeNumberField("score", hit.score());
               });
           out.writeNumberField("skipped", found.skipped());
