@@ -33,15 +33,25 @@ final class CommandLineCost {
   static void run(Lab lab) throws Exception {
     List<Double> seconds = new ArrayList<>();
     for (int round = 0; round < lab.rounds; round++) {
-      seconds.add(runFile(lab, 2, 1).seconds());
+      seconds.add(runFile(lab, Workload.USUAL, 2, 1).seconds());
     }
     lab.figures.put("cli_three_lines_s", Figures.median(seconds));
     int writes = lab.scaled(200_000);
     int erasures = lab.scaled(5000);
-    Call large = runFile(lab, writes, erasures);
+    Call large = runFile(lab, Workload.USUAL, writes, erasures);
     lab.figures.put("cli_205000_lines_s", large.seconds());
     if (large.peakMegabytes() > 0) {
       lab.figures.put("cli_205000_lines_peak_resident_mb", large.peakMegabytes());
+    }
+  }
+
+  /** Runs a file, and one with ten times the lines and the subjects. Text only, to spare the disk. */
+  static void growth(Lab lab) throws Exception {
+    for (int times : List.of(1, 10)) {
+      Workload shape = new Workload(10_000 * times, 0, 0);
+      Call call = runFile(lab, shape, lab.scaled(200_000 * times), lab.scaled(5000 * times));
+      lab.figures.put("cli_text_lines_x" + times + "_s", call.seconds());
+      lab.figures.put("cli_text_lines_x" + times + "_peak_resident_mb", call.peakMegabytes());
     }
   }
 
@@ -78,8 +88,8 @@ final class CommandLineCost {
     }
   }
 
-  private static Call runFile(Lab lab, int writes, int erasures) throws Exception {
-    IntFunction<Command> workload = Workload.USUAL.writes();
+  private static Call runFile(Lab lab, Workload shape, int writes, int erasures) throws Exception {
+    IntFunction<Command> workload = shape.writes();
     Path dir = Files.createDirectory(lab.dir.resolve(lab.freshName()));
     try (OutputStream out =
         new BufferedOutputStream(Files.newOutputStream(dir.resolve("commands.jsonl")))) {

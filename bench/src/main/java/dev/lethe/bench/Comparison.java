@@ -54,7 +54,6 @@ final class Comparison {
     int count = lab.scaled(400_000);
     try (Site input = Site.create(lab, Map.of())) {
       input.preload(count, Workload.USUAL.writes());
-      lethe(input, count);
       compare(lab, "writes", Map.of("lethe", () -> lethe(input, count)));
     }
   }
@@ -122,6 +121,10 @@ final class Comparison {
 
   private static void compare(Lab lab, String what, Map<String, Callable<Double>> contenders)
       throws Exception {
+    // The compiler takes a fifth of both cores until it has seen a round of the full size.
+    for (Callable<Double> contender : contenders.values()) {
+      contender.call();
+    }
     Map<String, List<Double>> rates = new LinkedHashMap<>();
     for (int round = 1; round <= lab.rounds; round++) {
       for (Map.Entry<String, Callable<Double>> contender : contenders.entrySet()) {
