@@ -39,13 +39,14 @@ public final class Bench implements Callable<Integer> {
     PARTS.put("serial", SerialStages::run);
     PARTS.put("cost", RequestCost::run);
     PARTS.put("cli", CommandLineCost::run);
+    PARTS.put("growth", CommandLineCost::growth);
     PARTS.put("import", ImportCost::run);
     PARTS.put("peak", Comparison::peakOnly);
     PARTS.put("search", SearchCost::run);
     PARTS.put("api", ApiCost::run);
   }
 
-  private static final Set<String> ON_REQUEST = Set.of("import", "peak", "search", "api");
+  private static final Set<String> ON_REQUEST = Set.of("growth", "import", "peak", "search", "api");
 
   @Option(names = "--json", description = "End with one JSON object of all figures.")
   boolean json;
@@ -55,7 +56,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; and, only on request, import, peak (Lethe's write rate alone), search, api and inversion (which downloads a model).")
+          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; and, only on request, growth, import, peak (Lethe's write rate alone), search, api and inversion (which downloads a model).")
   List<String> only = PARTS.keySet().stream().filter(name -> !ON_REQUEST.contains(name)).toList();
 
   @Option(names = "--scale", description = "Multiplies every size. Default: 1.")

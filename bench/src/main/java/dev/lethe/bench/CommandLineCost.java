@@ -45,7 +45,9 @@ final class CommandLineCost {
     }
   }
 
-  /** Runs a file, and one with ten times the lines and the subjects. Text only, to spare the disk. */
+  /**
+   * Runs a file, and one with ten times the lines and the subjects. Text only, to spare the disk.
+   */
   static void growth(Lab lab) throws Exception {
     for (int times : List.of(1, 10)) {
       Workload shape = new Workload(10_000 * times, 0, 0);
