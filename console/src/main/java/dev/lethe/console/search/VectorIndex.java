@@ -25,6 +25,12 @@ final class VectorIndex {
 
   private static final int LEVELS = Byte.MAX_VALUE;
 
+  /**
+   * Fewer vectors than this are simply all scored. The JIT compiles the scan for the lengths that
+   * it has seen, and after many short ones it would use no SIMD for the long ones either.
+   */
+  private static final int SCAN_FROM = 256;
+
   private record Candidate(int slot, double rank) {}
 
   /** Of two that rank the same, the one added later is the worse. */
@@ -74,7 +80,8 @@ final class VectorIndex {
     if (metric == Metric.COSINE && q.norm() == 0) {
       throw Problem.invalid("embedding", "is all zeroes, which has no cosine");
     }
-    int[] products = products(Arrays.copyOf(q.multiples(), 4 * columns.length));
+    boolean few = versions.size() < SCAN_FROM;
+    int[] products = few ? new int[versions.size()] : products(q.multiples());
     PriorityQueue<Candidate> best = new PriorityQueue<>(WORST_FIRST);
     double bar = Double.NEGATIVE_INFINITY;
     for (int slot = 0; slot < products.length; slot++) {
@@ -83,7 +90,7 @@ final class VectorIndex {
           products[slot] * q.step() * steps[slot]
               + q.norm() * (errors[slot] + ROUNDING * norm)
               + q.error() * (norm + errors[slot]);
-      if (metric.rank(atMost, q.norm(), norm) > bar && wanted.test(versions.get(slot))) {
+      if ((few || metric.rank(atMost, q.norm(), norm) > bar) && wanted.test(versions.get(slot))) {
         best.add(
             new Candidate(
                 slot, metric.exactRank(query, vector(versions.get(slot)), q.norm(), norm)));
@@ -101,20 +108,16 @@ final class VectorIndex {
 
   private int[] products(int[] q) {
     int[] sums = new int[versions.size()];
-    for (int c = 0, i = 0; c < columns.length; c++, i += 4) {
-      addColumn(sums, columns[c], q[i], q[i + 1], q[i + 2], q[i + 3]);
+    for (int i = 0; i < q.length; i++) {
+      addDimension(sums, columns[i / 4], Byte.SIZE * (i % 4), q[i]);
     }
     return sums;
   }
 
-  private static void addColumn(int[] sums, int[] column, int a, int b, int c, int d) {
+  /** One byte of the four at a time: Java 17 does not reliably vectorise a longer loop body. */
+  private static void addDimension(int[] sums, int[] column, int shift, int factor) {
     for (int slot = 0; slot < sums.length; slot++) {
-      int four = column[slot];
-      sums[slot] +=
-          (four >> 24) * a
-              + ((four << 8) >> 24) * b
-              + ((four << 16) >> 24) * c
-              + ((four << 24) >> 24) * d;
+      sums[slot] += ((column[slot] << shift) >> 24) * factor;
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -92,11 +93,11 @@ class HoldingsTest {
     Random random = new Random(seed);
     Holdings held = new Holdings();
     Map<Integer, float[]> latest = new HashMap<>();
-    for (int write = 1; write <= 400; write++) {
-      int id = random.nextInt(300);
+    for (int write = 1; write <= 1000; write++) {
+      int id = random.nextInt(900);
       latest.put(id, shape.draw(random, dimensions));
       held.add(version(id, write, Memory.ofEmbedding(latest.get(id)).withPurpose("p" + id % 3)));
-      if (write % 80 == 0) {
+      if (write % 125 == 0) {
         float[] query = shape.draw(random, dimensions);
         query[0] = query[0] == 0 ? 1 : query[0];
         List<Double> expected =
@@ -126,7 +127,8 @@ class HoldingsTest {
     float[] ones = new float[Limits.DIMENSIONS];
     Arrays.fill(ones, Float.MAX_VALUE);
     float[] half = Arrays.copyOf(Arrays.copyOf(ones, ones.length / 2), ones.length);
-    holdings.add(version(1, 0, Memory.ofEmbedding(half)));
+    // Enough of them that the sketches are scanned.
+    IntStream.range(3, 300).forEach(id -> holdings.add(version(id, 0, Memory.ofEmbedding(half))));
     holdings.add(version(2, 0, Memory.ofEmbedding(ones)));
 
     Hit best = holdings.search(ones, null, Metric.COSINE, 1, memory -> true).hits().get(0);
