@@ -15,6 +15,7 @@ const CAUSES = new Map([
   ["no-model", "The job has no embedding model."],
   ["model-failed", "The model failed."],
   ["restricted", "Reading this person's memories is restricted."],
+  ["failed", "The database, the vault or the export store failed."],
   ["shed", "Too many tests were waiting."],
   ["timed-out", "It took too long."],
 ]);
@@ -50,7 +51,7 @@ export function probeButton(person, output) {
 
 /** @param {Probe} probe */
 function exposure({ score, control }) {
-  return `Text was rebuilt from a vector to a similarity of ${score?.toFixed(1)} of 1. Random noise reached ${control?.toFixed(1)}.`;
+  return `Text was rebuilt from a vector to a similarity of ${score?.toFixed(1)} of 1. With nothing to find, the same search reaches ${control?.toFixed(1)}.`;
 }
 
 /** @param {Probe} probe */
@@ -58,25 +59,20 @@ function aftermath(probe) {
   const { outcome, stage, ciphertexts = 0, keys = 0 } = probe;
   const title = "Logged after the erasure";
   if (outcome === "recovered") {
-    return stage === "final"
-      ? notice(
-          "bad",
-          title,
-          "A copy still opened, although the erasure is final. Tell whoever runs Lethe.",
-          ...source(probe),
-        )
-      : notice(
-          "wait",
-          title,
-          "An old copy still opened. That ends when the erasure is final.",
-          ...source(probe),
-        );
+    const alarm = "A key of this person's still opened. Tell whoever runs Lethe at once.";
+    return notice("bad", title, alarm, ...source(probe));
   }
-  const found =
-    outcome === "nothing-opened"
-      ? `Nothing opened. It tried ${counted(ciphertexts, "encrypted copy", "encrypted copies")} and ${counted(keys, "old key")}.`
-      : "It found no copy to try, not even an encrypted one.";
-  return notice("good", title, found, ...source(probe));
+  if (outcome === "nothing-found") {
+    const little =
+      "It found no copy to try. A test before the erasure would have kept one, as a backup does.";
+    return notice("plain", title, little, ...source(probe));
+  }
+  const copies = counted(ciphertexts, "encrypted copy", "encrypted copies");
+  const tried =
+    stage === "final"
+      ? `Nothing opened. It tried ${copies}, and ${counted(keys, "key")} as a backup would have kept.`
+      : `Nothing opened. It tried ${copies}; the keys in backups are tried once the erasure is final.`;
+  return notice("good", title, tried, ...source(probe));
 }
 
 /** @param {Probe} probe */
