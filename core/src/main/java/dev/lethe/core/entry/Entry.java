@@ -7,8 +7,10 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.Nulls;
+import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Place;
+import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Ref;
 import java.util.List;
 import java.util.Map;
@@ -114,7 +116,17 @@ public sealed interface Entry {
       byte[] sha256,
       long sentMs,
       Place from)
-      implements Entry {}
+      implements Entry {
+    public static Stored of(Decision.Stored write) {
+      return new Stored(
+          write.pseudonym(),
+          write.owner().generation(),
+          write.basis(),
+          Primitives.sha256(write.row().ciphertext()),
+          write.origin().sentAtMs(),
+          write.origin().place());
+    }
+  }
 
   /** A command that policy forbade. */
   record Refused(Ref subject, String code, Place from) implements Entry {}

@@ -1,8 +1,6 @@
 package dev.lethe.core.subject;
 
 import dev.lethe.core.command.Reason;
-import dev.lethe.core.crypto.Primitives;
-import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.Origin;
 import org.jspecify.annotations.Nullable;
 
@@ -47,16 +45,6 @@ public sealed interface Decision {
     @Override
     public Ref ref() {
       return owner.ref();
-    }
-
-    public Entry entry() {
-      return new Entry.Stored(
-          pseudonym,
-          owner.generation(),
-          basis,
-          Primitives.sha256(row.ciphertext()),
-          origin.sentAtMs(),
-          origin.place());
     }
   }
 

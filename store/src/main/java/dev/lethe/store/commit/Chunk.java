@@ -118,7 +118,7 @@ public final class Chunk {
       expiries.add(Expiries.Due.of(stored.ref(), expiresMs, policy));
     }
     heard = Math.min(heard, stored.heard());
-    entries.add(stored.entry());
+    entries.add(Entry.Stored.of(stored));
   }
 
   private void load(Tx tx, List<Bundle> bundles) throws SQLException {

@@ -136,7 +136,7 @@ final class Docket implements AutoCloseable {
     if (expiresMs != null) {
       expiries.add(Expiries.Due.of(key.owner().ref(), expiresMs, policy));
     }
-    log(Decision.Stored.of(write, key, row, false, 0).entry(), null);
+    log(Entry.Stored.of(Decision.Stored.of(write, key, row, false, 0)), null);
   }
 
   /** Keeps an id, and perhaps a location, for the other stores. */
