@@ -1,7 +1,6 @@
 package dev.lethe.cli.api;
 
 import static dev.langchain4j.store.embedding.filter.MetadataFilterBuilder.metadataKey;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +24,7 @@ import dev.langchain4j.store.embedding.filter.Filter;
 import dev.langchain4j.store.memory.chat.ChatMemoryStore;
 import dev.lethe.agents.langchain4j.LetheChatMemoryStore;
 import dev.lethe.agents.langchain4j.LetheEmbeddingStore;
+import dev.lethe.cli.Example;
 import dev.lethe.client.LetheApi;
 import dev.lethe.client.Refused;
 import dev.lethe.client.SubjectScope;
@@ -36,11 +36,8 @@ import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Verb;
 import dev.lethe.core.entry.Entry;
-import dev.lethe.examples.Examples;
 import dev.lethe.examples.LetterCounts;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -86,7 +83,6 @@ class AgentsTest {
                 "lethe.api.guard.protected-paths", files.resolve("kept").toString()));
     served.rig.start(1);
     lethe = new LetheApi(served.admin.server(), served.admin.token());
-    Files.writeString(files.resolve("token"), served.admin.token());
   }
 
   @AfterAll
@@ -317,15 +313,6 @@ class AgentsTest {
   @ParameterizedTest
   @MethodSource("examples")
   void anExample_printsWhatItSetsOutToShow(String name, List<String> lines) throws Exception {
-    PrintStream usual = System.out;
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    System.setOut(new PrintStream(printed, true, UTF_8));
-    try {
-      Examples.main(name, served.admin.server().toString(), files.resolve("token").toString());
-    } finally {
-      System.setOut(usual);
-    }
-
-    assertThat(printed.toString(UTF_8).lines()).isEqualTo(lines);
+    assertThat(Example.run(name, served)).isEqualTo(lines);
   }
 }
