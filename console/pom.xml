@@ -35,6 +35,17 @@
       <version>7.3.0</version>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-proxy</artifactId>
+      <!-- That of the Jetty which Javalin brings. -->
+      <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ahocorasick</groupId>
+      <artifactId>ahocorasick</artifactId>
+      <version>0.6.3</version>
+    </dependency>
+    <dependency>
       <groupId>io.modelcontextprotocol.sdk</groupId>
       <artifactId>mcp-json-jackson2</artifactId>
       <version>2.2.0</version>

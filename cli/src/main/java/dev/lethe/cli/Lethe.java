@@ -24,6 +24,7 @@ import picocli.CommandLine.Option;
       ServeCommand.class,
       TokenCommand.class,
       McpCommand.class,
+      ProxyCommand.class,
       RunCommand.class,
       EraseCommand.class,
       RecallCommand.class,

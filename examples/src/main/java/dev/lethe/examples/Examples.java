@@ -18,6 +18,7 @@ public final class Examples {
           Map.entry("embeddings", EmbeddingsExample::run),
           Map.entry("chat", ChatExample::run),
           Map.entry("scope", ScopeExample::run),
+          Map.entry("proxy", ProxyExample::run),
           Map.entry("guard", GuardExample::run),
           Map.entry("guard-langchain4j", GuardedAssistantExample::run),
           Map.entry("guard-http", HttpGuardExample::run));

@@ -114,6 +114,7 @@ public final class ToolGuard {
     String message =
         switch (verdict) {
           case ALLOWED -> null;
+          case PERSONAL_DATA -> "the call carries personal data";
           case OVER_BUDGET -> "this task has used its budget of " + rules.budget() + " tool calls";
           case LOOP -> "the same calls have been made " + rules.repeats() + " times in a row";
           case PROTECTED_PATH -> "the call could change a protected path";

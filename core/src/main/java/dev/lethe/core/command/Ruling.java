@@ -25,6 +25,7 @@ public record Ruling(
     OVER_BUDGET,
     LOOP,
     PROTECTED_PATH,
+    PERSONAL_DATA,
     /** The guard could not tell what the action would do. */
     UNREADABLE;
 
