@@ -19,6 +19,8 @@ public final class Examples {
           Map.entry("chat", ChatExample::run),
           Map.entry("scope", ScopeExample::run),
           Map.entry("proxy", ProxyExample::run),
+          Map.entry("writer", WriterExample::run),
+          Map.entry("forensics", ForensicsExample::run),
           Map.entry("guard", GuardExample::run),
           Map.entry("guard-langchain4j", GuardedAssistantExample::run),
           Map.entry("guard-http", HttpGuardExample::run));

@@ -1,0 +1,2 @@
+/** The chat models that the agents ask. */
+package dev.lethe.agents.model;
