@@ -9,17 +9,20 @@ import dev.lethe.cli.rig.Rig;
 import dev.lethe.cli.rig.Servers;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.CommandWriter;
+import dev.lethe.core.command.Location;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Subject;
+import dev.lethe.core.command.Verb;
 import dev.lethe.store.Pause;
 import dev.lethe.store.drill.Adversary;
 import dev.lethe.store.drill.Tripwire;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
+import dev.lethe.store.subject.Standing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -28,6 +31,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +65,13 @@ class AdversaryTest {
 
   private final List<String> erased = new ArrayList<>();
   private final Set<Long> erasures = new TreeSet<>();
+
+  /**
+   * The texts that partial erasures left, and their subjects, whom a command put in keyed state.
+   */
+  private final List<String> spared = new ArrayList<>();
+
+  private final List<Subject> saved = new ArrayList<>();
   private int texts;
 
   @Test
@@ -80,6 +91,7 @@ class AdversaryTest {
       long rotation = requestRotation();
       List<CompletableFuture<Result>> sent = traffic();
       hoard(smallFolders());
+      partlyErase("round-" + round);
       String savepoint = job.savepoint();
       if (round == 1) {
         // Whatever is staged now is abandoned, and stays in the hoard.
@@ -91,7 +103,8 @@ class AdversaryTest {
     }
     awaitRotation(requestRotation());
 
-    // The control: one more erasure, which stays at anchored for want of a rotation.
+    // The control: more erasures, which stay at anchored for want of a rotation.
+    List<String> doomed = partlyErase("control");
     String last = anyoneLiving();
     collect(List.of(write(last), write(anyoneLiving())));
     List<String> lastTexts = living.remove(last);
@@ -100,9 +113,11 @@ class AdversaryTest {
     hoard(allFolders());
     assertThat(stage(answer.certificate())).isEqualTo(Stage.ANCHORED);
     Adversary.Loot early = adversary.attack(rig.store().vault());
-    assertThat(early.rows()).containsAll(lastTexts);
+    assertThat(early.rows()).containsAll(lastTexts).containsAll(doomed);
+    assertThat(early.notes()).anyMatch(note -> note.contains("control-leaving"));
     assertThat(early.sealed()).contains(lastTexts.get(lastTexts.size() - 1));
 
+    rig.await("the notes to go", () -> rig.number("SELECT count(*) FROM lethe.errands") == 0);
     awaitRotation(requestRotation());
     String survivor = anyoneLiving();
     collect(List.of(write(survivor)));
@@ -115,7 +130,9 @@ class AdversaryTest {
     Adversary.Loot loot = adversary.attack(rig.store().vault());
     assertThat(loot.rows())
         .containsExactlyInAnyOrderElementsOf(
-            living.values().stream().flatMap(List::stream).toList());
+            Stream.concat(living.values().stream().flatMap(List::stream), spared.stream())
+                .toList());
+    assertThat(loot.notes()).hasSize(ROUNDS + 1).allMatch(note -> note.contains("-staying"));
     // Earlier ingest keys are gone for everyone, so just the write since the rotation opens.
     assertThat(loot.sealed()).containsExactly(markers.memory("text " + (texts - 1)).text());
     living.forEach(
@@ -154,6 +171,46 @@ class AdversaryTest {
       }
     }
     return sent;
+  }
+
+  /** Sends every other type of command, and returns the texts that these destroy. */
+  private List<String> partlyErase(String name) {
+    String word = markers.word;
+    Subject staying = Subject.of(word + name + "-staying");
+    Subject leaving = Subject.of(word + name + "-leaving");
+    Subject alias = Subject.of(word + name + "-alias");
+    Memory replaced = markers.memory(name + " replaced");
+    Memory forgotten = markers.memory(name + " forgotten").withId(replaced.id());
+    Memory survivor = markers.memory(name + " survivor");
+    List<Command.Write> doomed =
+        List.of(
+            Command.write(staying, replaced),
+            Command.write(staying, forgotten),
+            Command.write(staying, markers.memory(name + " advert").withPurpose(word)),
+            Command.write(staying, markers.memory(name + " brief").withExpiry(Instant.EPOCH)),
+            Command.write(staying, markers.memory(name + " shared")).sharedWith(alias.id()),
+            Command.write(alias, markers.memory(name + " aliased")));
+    rig.sendInOrder(doomed);
+    rig.sendInOrder(
+        Command.write(staying, survivor),
+        Command.lineage(staying, Location.of("warehouse", word)),
+        Command.lineage(leaving, Location.of("warehouse", word)),
+        Command.link(leaving, alias.id()),
+        Command.order(Verb.HOLD, alias).withId(word),
+        Command.order(Verb.RESTRICT, alias).withId(word));
+    // Looks are as far apart as rotations, so this one is brought forward.
+    rig.store().db().run(tx -> tx.update("UPDATE lethe.expiries SET due_ms = 1"));
+    rig.await("the expiry", () -> rig.number("SELECT count(*) FROM lethe.expiries") == 0);
+    rig.sendInOrder(
+        Command.erase(leaving).withId(word), Command.order(Verb.RELEASE, leaving).withId(word));
+    rig.sendInOrder(
+            Command.order(Verb.FORGET, staying).withId(replaced.id()),
+            Command.erasePurposes(staying, word))
+        .forEach(result -> erasures.add(result.certificate()));
+    erasures.add(Standing.of(rig.store(), alias).erasure());
+    spared.add(survivor.text());
+    saved.add(staying);
+    return doomed.stream().map(write -> write.memory().text()).toList();
   }
 
   private CompletableFuture<Result> write(String subject) {
@@ -270,11 +327,11 @@ class AdversaryTest {
     return folders;
   }
 
-  /** Keyed state holds erased subjects' refs, so a search that finds none is blind there. */
+  /** Keyed state holds subjects' refs, so a search that finds none is blind there. */
   private void assertSearchSeesKeyedState(Path folder) {
     List<String> refs =
-        erased.stream()
-            .map(id -> rig.store().pepper().identify(Subject.of(id)).ref())
+        saved.stream()
+            .map(subject -> rig.store().pepper().identify(subject).ref())
             .map(ref -> new String(ref.bytes(), ISO_8859_1))
             .toList();
     List<Path> holders = new ArrayList<>();
