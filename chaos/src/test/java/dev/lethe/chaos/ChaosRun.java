@@ -156,7 +156,7 @@ public final class ChaosRun implements Callable<Integer> {
     try {
       for (Fault fault : schedule) {
         doing = fault.toString();
-        report.recovered(fault, fault.inject(scene));
+        report.recovered(fault, scene.suffer(fault));
       }
       doing = "the last erasures";
       scene.drain();

@@ -9,28 +9,29 @@ import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;
 import dev.lethe.core.certificate.Verifier;
 import dev.lethe.core.command.Command;
-import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Position;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Stage;
+import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.subject.Pepper;
+import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Store;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.keyring.RootNames;
 import dev.lethe.store.log.LogTable;
-import dev.lethe.store.subject.Memories;
+import dev.lethe.store.model.Model;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +45,7 @@ public final class Checker {
   private final List<Repair> repairs;
   private final Violations violations = new Violations();
   private final Replay replay;
+  private final Map<String, Integer> types = new TreeMap<>();
 
   public Checker(Rig rig, Store store, Workload workload, Listener listener, List<Repair> repairs) {
     this.rig = rig;
@@ -51,30 +53,37 @@ public final class Checker {
     this.workload = workload;
     this.listener = listener;
     this.repairs = repairs;
-    replay = new Replay(workload.sent(), repairs, violations);
+    replay = new Replay(store.pepper(), workload.sent(), repairs, violations);
   }
 
   public Violations check() throws IOException {
     TiledLog log = store.log().read(store.log().latest().orElseThrow());
     checkHistory(log);
     log.forEach(0, log.checkpoint().size(), replay::accept);
+    log.forEach(
+        0,
+        log.checkpoint().size(),
+        (bytes, index) ->
+            types.merge(Entries.decode(bytes).getClass().getSimpleName(), 1, Integer::sum));
     checkEveryRecordIsLogged();
     checkResults();
-    replay.people.values().forEach(this::checkReadable);
+    replay.model.checkReads(store);
+    replay.model.checkExpiries(store);
     checkKeys();
     checkCertificates();
-    new Remains(rig, store, violations).check(replay);
+    new Remains(rig, store, violations).check(replay.model);
     return violations;
   }
 
   /** Says how much there was to check. */
   public String scope() {
-    return "%d records, %d people, %d erasures, %d signed checkpoints"
+    return "%d records, %d people, %d erasures, %d signed checkpoints, and entries %s"
         .formatted(
             workload.sent().size(),
-            replay.people.size(),
-            replay.erasures.size(),
-            rig.checkpoints().size());
+            replay.model.people(),
+            replay.model.erasures.size(),
+            rig.checkpoints().size(),
+            types);
   }
 
   private void checkHistory(TiledLog log) {
@@ -144,11 +153,11 @@ public final class Checker {
     }
     for (Result result : listener.results()) {
       if (result.outcome() == Outcome.ERASED) {
-        Replay.Erasure erasure = replay.erasures.get(result.certificate());
+        Model.Erasure erasure = replay.model.erasures.get(result.certificate());
         violations.require(
             erasure != null
-                && erasure
-                    .sent()
+                && replay
+                    .source(erasure.input())
                     .spot()
                     .place()
                     .position(store.policy().topics())
@@ -159,40 +168,21 @@ public final class Checker {
     }
   }
 
-  private void checkReadable(Person person) {
-    try {
-      Optional<List<Memory>> read =
-          Memories.recallUnchecked(store, person.subject)
-              .map(versions -> versions.stream().map(Memories.Version::memory).toList());
-      if (person.erased) {
-        violations.require(
-            read.isEmpty(),
-            Promise.STAYS_ERASED,
-            "revived: " + person.subject.id() + " can be read");
-        return;
-      }
-      List<Memory> expected = person.life().memories();
-      violations.require(
-          read.equals(Optional.of(expected)),
-          Promise.NOTHING_LOST,
-          "%s reads %s, and should read %s"
-              .formatted(person.subject.id(), read.map(Checker::texts), texts(expected)));
-    } catch (IntegrityException e) {
-      violations.add(Promise.NOTHING_LOST, person.subject.id() + ": " + e.getMessage());
-    }
-  }
-
-  /** A key that is gone without an entry shows in {@link #checkReadable}. This is the reverse. */
+  /** A key that is gone without an entry shows in the reads. This is the reverse. */
   private void checkKeys() {
-    for (Map.Entry<Long, Replay.Erasure> erasure : replay.erasures.entrySet()) {
-      byte[] ref = store.pepper().identify(erasure.getValue().person().subject).ref().bytes();
-      String sql = "SELECT count(*) FROM lethe.keyring WHERE owner = ? AND generation <= ?";
-      violations.require(
-          store.db().get(tx -> tx.number(sql, ref, erasure.getValue().generation())) == 0,
-          Promise.ONE_TRANSACTION,
-          "erasure " + erasure.getKey() + " is logged, and its key is still there");
-    }
-    long logged = replay.people.values().stream().filter(person -> person.erased).count();
+    String sql = "SELECT count(*) FROM lethe.keyring WHERE owner = ? AND generation < ?";
+    replay.model.erasures.forEach(
+        (index, erasure) -> {
+          if (erasure.entry() instanceof Entry.Erased whole) {
+            for (Ref id : whole.person()) {
+              violations.require(
+                  store.db().get(tx -> tx.number(sql, id.bytes(), whole.generation())) == 0,
+                  Promise.ONE_TRANSACTION,
+                  "erasure " + index + " is logged, and its key is still there");
+            }
+          }
+        });
+    long logged = replay.model.erased();
     long marked =
         store.db().get(tx -> tx.number("SELECT count(*) FROM lethe.subjects WHERE erased"));
     violations.require(
@@ -206,8 +196,8 @@ public final class Checker {
     Map<InputPartition, Long> starts = store.kafka().starts(store.kafka().layout().partitions());
     Map<Long, List<String>> rootsAtFinal = listener.rootsAtFinal();
     List<String> rootsNow = store.vault().roots();
-    for (Erasures.Status status : erasures.statuses(List.copyOf(replay.erasures.keySet()))) {
-      Replay.Erasure erasure = replay.erasures.get(status.index());
+    for (Erasures.Status status : erasures.statuses(List.copyOf(replay.model.erasures.keySet()))) {
+      Model.Erasure erasure = replay.model.erasures.get(status.index());
       String name = "erasure " + status.index();
       if (status.stage() != Stage.FINAL) {
         violations.add(Promise.UNRECOVERABLE, name + " waits for " + status.blockedBy());
@@ -217,7 +207,7 @@ public final class Checker {
           Verifier.verify(
                   Certificate.parse(erasures.certificate(status).toJson()),
                   store.backends().verifierKeys(),
-                  erasure.person().subject.id())
+                  erasure.subject().id())
               .finality();
       violations.require(
           rootsAtFinal.getOrDefault(status.index(), rootsNow).stream()
@@ -236,19 +226,14 @@ public final class Checker {
     }
   }
 
-  private List<Sent> clearBefore(Replay.Erasure erasure) {
-    return Stream.concat(
-            Stream.of(erasure.sent()),
-            erasure.person().life(erasure.generation()).writes.values().stream())
+  private List<Sent> clearBefore(Model.Erasure erasure) {
+    return Stream.concat(Stream.of(erasure.input()), erasure.writes().stream())
+        .map(replay::source)
         .filter(sent -> !sent.sealed())
         .toList();
   }
 
   private static Object partition(Sent.Spot spot) {
     return List.of(spot.topicId(), spot.place().partition());
-  }
-
-  private static List<String> texts(List<Memory> memories) {
-    return memories.stream().map(Memory::text).toList();
   }
 }

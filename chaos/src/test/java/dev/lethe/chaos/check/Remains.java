@@ -6,6 +6,7 @@ import dev.lethe.core.command.Subject;
 import dev.lethe.core.input.Lane;
 import dev.lethe.store.Store;
 import dev.lethe.store.audit.Audit;
+import dev.lethe.store.model.Model;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,18 +29,17 @@ final class Remains {
   }
 
   /** Looks for anyone's data in clear, and tries every living key on the last person erased. */
-  void check(Replay replay) throws IOException {
+  void check(Model model) throws IOException {
     List<Path> paths = new ArrayList<>(rig.files());
     try (Stream<Path> partitions = Files.list(rig.kafkaFiles())) {
       partitions.filter(Files::isDirectory).forEach(paths::add);
     }
     Subject erased =
-        replay.erasures.values().stream()
-            .filter(e -> e.person().erased && !e.person().life(e.generation()).writes.isEmpty())
+        model.erasures.values().stream()
+            .filter(e -> model.isErased(e.subject()) && !e.writes().isEmpty())
             .reduce((earlier, later) -> later)
             .orElseThrow(() -> new IllegalStateException("the run erased nobody who had memories"))
-            .person()
-            .subject;
+            .subject();
     Audit.Report report = Audit.run(store, erased, List.of(Script.MARKER), paths, bytes -> {});
     violations.require(
         report.wrappedKeys() > 0, Promise.UNRECOVERABLE, "the search met no wrapped key at all");

@@ -65,6 +65,9 @@ final class Outages {
   private static void endure(
       Scene scene, HttpProxy service, Health health, String trigger, String metric)
       throws Exception {
+    // A job that restarts needs both services, and would show no metric until they are back.
+    scene.workload.setCalm(true);
+    scene.awaitCommitted();
     long before = service.injected();
     service.sicken(health, trigger);
     scene.whileRunning("a request to spoil", () -> service.injected() > before);

@@ -16,6 +16,8 @@ import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
 import dev.lethe.store.commit.Offsets;
 import dev.lethe.store.finality.Rotation;
+import dev.lethe.store.log.Anchorer;
+import dev.lethe.store.subject.OpenErasure;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,6 +44,7 @@ public final class Scene implements AutoCloseable {
   String job;
   int parallelism = PARALLELISM;
   Path firstSavepoint;
+  private boolean drained;
 
   /** A step that may fail in any way. */
   interface Step {
@@ -66,6 +69,13 @@ public final class Scene implements AutoCloseable {
     firstSavepoint = flink.savepoint(job, rig.flink().savepoints(), false);
   }
 
+  /** Injects a fault, and returns how long the job took to recover. */
+  public Duration suffer(Fault fault) throws Exception {
+    Duration recovery = fault.inject(this);
+    workload.setCalm(false);
+    return recovery;
+  }
+
   /** Ends the workload, and waits until every erasure is final and the job has nothing to do. */
   public void drain() throws Exception {
     workload.pause();
@@ -80,14 +90,20 @@ public final class Scene implements AutoCloseable {
                         Head.read(tx).residue()
                                 <= Rotation.latest(tx).map(Rotation::covers).orElse(0L)
                             && Rotation.open(tx).isEmpty()
+                            && OpenErasure.between(tx, 0, Long.MAX_VALUE, 1).isEmpty()
                             && Progress.ANCHORED.read(tx) == Head.read(tx).logSize()
                             && Progress.REPORTED.read(tx) == Head.read(tx).logSize()));
+    drained = true;
   }
 
   /** Ends every Flink process, so that nothing moves, and returns the checker of what is left. */
   public Checker freeze() {
     workload.pause();
     rig.flink().close();
+    if (drained) {
+      // A timer may have rung since.
+      Anchorer.catchUp(store);
+    }
     return new Checker(rig, store, workload, listener, repairs);
   }
 

@@ -8,18 +8,24 @@ import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.seal.Sealer;
+import dev.lethe.store.model.Dice;
 import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
 
-/** Draws commands from a seed. People join, are busy for a while, and are rarely heard of again. */
+/**
+ * Draws commands from a seed. People join, are busy for a while, and are rarely heard of again. A
+ * household beside them links its ids, shares memories, and sends every other type of command.
+ */
 public final class Script {
   /** Is part of every id, text and metadata value, so that one search finds any of them. */
   public static final String MARKER = "forgetmenot";
 
   private static final int BUSY_PEOPLE = 24;
   private static final int COMMANDS_PER_NEWCOMER = 6;
+  private static final int HOUSEHOLD = 5;
+  private static final int COMMANDS_PER_HOUSEHOLD = 600;
 
   /**
    * A record to send.
@@ -31,10 +37,12 @@ public final class Script {
       Subject subject, Lane lane, Optional<Command> command, Function<Sealer, byte[]> value) {}
 
   private final Random random;
+  private final Dice dice;
   private int count;
 
   Script(long seed) {
     random = new Random(seed);
+    dice = new Dice(random, MARKER);
   }
 
   /** Returns one of the two people who are written about all the time, and never erased. */
@@ -42,7 +50,30 @@ public final class Script {
     return Subject.of(MARKER + "-keeper-" + number + "@example.com");
   }
 
-  Line next() {
+  /** While it is {@code calm}, no write can race an erasure that comes through another id. */
+  Line next(boolean calm) {
+    return random.nextInt(5) < 2 ? household(calm) : passerBy();
+  }
+
+  private Line household(boolean calm) {
+    int number = random.nextInt(HOUSEHOLD);
+    Subject subject = member(number);
+    Subject other = member(number + (random.nextBoolean() ? 1 : HOUSEHOLD - 1));
+    boolean sealed = number != 0 || random.nextBoolean();
+    int roll = random.nextInt(20);
+    if (roll < 10) {
+      return line(dice.command(subject, other), Lane.COMMANDS, sealed);
+    }
+    Command write = calm || roll < 13 ? dice.shared(subject, other) : dice.write(subject);
+    return line(write, random.nextInt(4) == 0 ? Lane.COMMANDS : Lane.WRITES, sealed);
+  }
+
+  private Subject member(int number) {
+    return Subject.of(
+        MARKER + "-house-" + count / COMMANDS_PER_HOUSEHOLD + "-" + number % HOUSEHOLD);
+  }
+
+  private Line passerBy() {
     int newest = BUSY_PEOPLE + count++ / COMMANDS_PER_NEWCOMER;
     int person = newest - random.nextInt(random.nextInt(10) == 0 ? newest : BUSY_PEOPLE);
     Subject subject = Subject.of(MARKER + "-" + person + "@example.com");

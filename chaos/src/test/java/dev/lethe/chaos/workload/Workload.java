@@ -44,6 +44,7 @@ public final class Workload implements AutoCloseable {
   private volatile Layout layout;
   private Sealer sealer;
   private boolean paused = true;
+  private boolean calm;
   private int idlePartition = -1;
   private int count;
   private long lastMs;
@@ -68,6 +69,11 @@ public final class Workload implements AutoCloseable {
   public synchronized void pause() {
     paused = true;
     producer.close();
+  }
+
+  /** Leaves out the writes that could race an erasure through an alias, and so restart the job. */
+  public synchronized void setCalm(boolean calm) {
+    this.calm = calm;
   }
 
   /** Sends nothing to this partition of either topic; with -1, uses all again. */
@@ -133,7 +139,7 @@ public final class Workload implements AutoCloseable {
       return;
     }
     try {
-      Script.Line line = script.next();
+      Script.Line line = script.next(calm);
       long partitions = layout.partitions().stream().filter(p -> p.lane() == line.lane()).count();
       int partition = line.subject().partition((int) partitions);
       if (partition != idlePartition) {
