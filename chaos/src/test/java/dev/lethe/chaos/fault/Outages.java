@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.TimeoutException;
 import java.util.function.DoubleConsumer;
 
 /** Services that answer badly or not at all. Recovery is timed from the end of the trouble. */
@@ -72,15 +73,19 @@ final class Outages {
     service.sicken(health, trigger);
     scene.whileRunning("a request to spoil", () -> service.injected() > before);
     DoubleSummaryStatistics seen = new DoubleSummaryStatistics();
-    scene.whileRunning(
-        metric + " to rise",
-        () -> {
-          double lag = scene.flink.gauge(scene.job, metric);
-          if (!Double.isNaN(lag)) {
-            seen.accept(lag);
-          }
-          return lag >= seen.getMin() + VISIBLE_LAG_SECONDS;
-        });
+    try {
+      scene.whileRunning(
+          metric + " to rise",
+          () -> {
+            double lag = scene.flink.gauge(scene.job, metric);
+            if (!Double.isNaN(lag)) {
+              seen.accept(lag);
+            }
+            return lag >= seen.getMin() + VISIBLE_LAG_SECONDS;
+          });
+    } catch (TimeoutException e) {
+      throw new AssertionError(metric + " did not rise: " + seen, e);
+    }
     scene.awaitCommitted();
   }
 }

@@ -6,12 +6,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -249,5 +251,18 @@ class CommandParserTest {
     return json.replaceFirst("^W", "{'type':'write','subject':'alice@example.com'")
         .replaceFirst("^E", "{'type':'erase','subject':'alice@example.com'")
         .replace('\'', '"');
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"''", "' \\t'", "null", "4.0", "{}", "['a']", "true", "'a\\ud800'"})
+  void aMalformedSubject_isRejectedAlikeInAWriteAndInEveryKindOfErasure(String subject) {
+    List<String> codes =
+        Stream.of("'write','text':'x'", "'erase'", "'erase','purposes':['p']", "'forget','id':'m'")
+            .map(type -> bytes("{'type':" + type + ",'subject':" + subject + "}"))
+            .map(json -> assertThrows(Rejection.class, () -> CommandParser.parse(json)))
+            .map(rejection -> rejection.reason().code())
+            .toList();
+
+    assertThat(codes).containsOnly(codes.get(0));
   }
 }
