@@ -69,6 +69,42 @@
 
   <profiles>
     <profile>
+      <!-- target/lethe-gpu-inference-VERSION-flink.jar, which goes beside the job's jar. -->
+      <id>inference-jar</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <version>3.6.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <shadedArtifactAttached>true</shadedArtifactAttached>
+                  <shadedClassifierName>flink</shadedClassifierName>
+                  <createDependencyReducedPom>false</createDependencyReducedPom>
+                  <artifactSet>
+                    <excludes>
+                      <!-- The job's jar and the cluster have these. -->
+                      <exclude>dev.lethe:lethe-core</exclude>
+                      <exclude>com.fasterxml.jackson.*:*</exclude>
+                      <exclude>org.bouncycastle:*</exclude>
+                      <exclude>org.slf4j:*</exclude>
+                    </excludes>
+                  </artifactSet>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>linux-arm64</id>
       <activation>
         <os>

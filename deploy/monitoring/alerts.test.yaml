@@ -165,3 +165,18 @@ tests:
         eval_time: 61m
         exp_samples:
           - {labels: '{alertname="LetheLocksExpiring"}', value: 1}
+  - name: a probe that opened an erased key
+    interval: 1m
+    input_series:
+      - series: flink_taskmanager_job_task_operator_anchorLagSeconds
+        values: 0+0x10
+      - series: flink_taskmanager_job_task_operator_probesRecovered
+        values: 0 0 0 1 1
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 2m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 4m
+        exp_samples:
+          - {labels: '{alertname="LetheErasureRecovered"}', value: 1}

@@ -92,3 +92,9 @@ groups:
         annotations:
           summary: The oldest locked object can be deleted within 90 days.
           runbook: docs/runbook.md#lethelocksexpiring
+      - alert: LetheErasureRecovered
+        expr: flink_taskmanager_job_task_operator_probesRecovered > 0
+        labels: {severity: page}
+        annotations:
+          summary: A probe has opened the key of an erased subject.
+          runbook: docs/runbook.md#letheerasurerecovered

@@ -12,8 +12,10 @@ import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
 import dev.lethe.store.finality.StoreEraser;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.probe.ProbeTable;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -33,7 +35,18 @@ final class Finality {
   static void finishCall(Session session) {
     if (session.ownsStack()) {
       await(session);
+      awaitProbes(session);
     }
+  }
+
+  /** Returns once every probe so far has its result. */
+  static void awaitProbes(Session session) {
+    poll(
+        session,
+        session.store().policy().probing().timeout(),
+        () -> Optional.of(session.store().db().get(tx -> ProbeTable.open(tx, 0, 1))),
+        List::isEmpty,
+        unused -> "probes to end");
   }
 
   /**

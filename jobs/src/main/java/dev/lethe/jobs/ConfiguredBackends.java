@@ -28,6 +28,13 @@ import static dev.lethe.jobs.LetheOptions.PARTITIONS;
 import static dev.lethe.jobs.LetheOptions.PKCS11_LIBRARY;
 import static dev.lethe.jobs.LetheOptions.PKCS11_PIN_FILE;
 import static dev.lethe.jobs.LetheOptions.PKCS11_SLOT;
+import static dev.lethe.jobs.LetheOptions.PROBE_BEAM;
+import static dev.lethe.jobs.LetheOptions.PROBE_GPU;
+import static dev.lethe.jobs.LetheOptions.PROBE_INVERTER;
+import static dev.lethe.jobs.LetheOptions.PROBE_MODEL;
+import static dev.lethe.jobs.LetheOptions.PROBE_SAMPLE_RATE;
+import static dev.lethe.jobs.LetheOptions.PROBE_STEPS;
+import static dev.lethe.jobs.LetheOptions.PROBE_TIMEOUT;
 import static dev.lethe.jobs.LetheOptions.ROTATION_INTERVAL;
 import static dev.lethe.jobs.LetheOptions.S3_ENDPOINT;
 import static dev.lethe.jobs.LetheOptions.SIGNER_ROLE;
@@ -44,6 +51,7 @@ import dev.lethe.core.command.Topics;
 import dev.lethe.core.note.LocalSigner;
 import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
+import dev.lethe.core.probe.Scorer;
 import dev.lethe.store.Backends;
 import dev.lethe.store.Policy;
 import dev.lethe.store.adapter.Adapter;
@@ -52,6 +60,7 @@ import dev.lethe.store.db.Dialect;
 import dev.lethe.store.objects.FolderStore;
 import dev.lethe.store.objects.ObjectStore;
 import dev.lethe.store.objects.S3Store;
+import dev.lethe.store.probe.Probing;
 import dev.lethe.store.vault.AwsRole;
 import dev.lethe.store.vault.FolderVault;
 import dev.lethe.store.vault.KmsSigner;
@@ -133,8 +142,16 @@ public final class ConfiguredBackends implements Backends {
     if (!options.contains(VERIFIER_KEYS)) {
       required(SIGNING_KEYS);
     }
-    if (options.get(PARTITIONS) < 1) {
-      throw new LetheException(PARTITIONS.key() + " must be at least 1");
+    for (ConfigOption<Integer> count : List.of(PARTITIONS, PROBE_STEPS, PROBE_BEAM)) {
+      if (options.get(count) < 1) {
+        throw new LetheException(count.key() + " must be at least 1");
+      }
+    }
+    if (!(options.get(PROBE_SAMPLE_RATE) >= 0 && options.get(PROBE_SAMPLE_RATE) <= 1)) {
+      throw new LetheException(PROBE_SAMPLE_RATE.key() + " must be from 0 to 1");
+    }
+    if (options.get(PROBE_TIMEOUT).toMillis() < 1) {
+      throw new LetheException(PROBE_TIMEOUT.key() + " must be at least 1 ms");
     }
     if (!options.containsKey(KAFKA_PREFIX + "bootstrap.servers")) {
       throw new LetheException("set " + KAFKA_PREFIX + "bootstrap.servers");
@@ -162,7 +179,14 @@ public final class ConfiguredBackends implements Backends {
         options.get(ROTATION_INTERVAL),
         options.get(INGEST_GRACE),
         options.get(OWN_TOPICS),
-        options.get(ACCEPT_GAPS));
+        options.get(ACCEPT_GAPS),
+        new Probing(
+            options.get(PROBE_INVERTER).toLowerCase(Locale.ROOT),
+            new Scorer.Setup(
+                options.get(PROBE_MODEL), options.get(PROBE_STEPS), options.get(PROBE_BEAM)),
+            options.get(PROBE_SAMPLE_RATE),
+            options.get(PROBE_TIMEOUT),
+            options.get(PROBE_GPU)));
   }
 
   @Override

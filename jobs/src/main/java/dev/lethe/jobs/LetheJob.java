@@ -17,6 +17,7 @@ import dev.lethe.operators.log.MerkleAppendOperator;
 import dev.lethe.operators.log.MonitorOperator;
 import dev.lethe.operators.log.StoreEraserOperator;
 import dev.lethe.operators.log.SweeperOperator;
+import dev.lethe.operators.probe.Probes;
 import dev.lethe.operators.subject.SubjectOperator;
 import dev.lethe.sinks.ObjectLockSink;
 import dev.lethe.sinks.ResultsSink;
@@ -59,8 +60,17 @@ public final class LetheJob {
     env.execute(NAME);
   }
 
+  /** The streams that probes hang on. */
+  public record Taps(DataStream<Decision> decisions, DataStream<Long> committed) {}
+
   /** Adds the whole topology to an environment. */
   public static void build(StreamExecutionEnvironment env, Backends backends) {
+    Taps taps = buildWithoutProbes(env, backends);
+    Probes.attach(taps.decisions(), taps.committed(), backends);
+  }
+
+  /** Adds all that the promises rest on. The benchmark runs it alone, to see what probes cost. */
+  public static Taps buildWithoutProbes(StreamExecutionEnvironment env, Backends backends) {
     configure(env);
     DataStream<Decision> decisions =
         env.fromSource(
@@ -99,6 +109,7 @@ public final class LetheJob {
     }
     single(committed, "Sweeper", "sweeper", Types.VOID, new SweeperOperator(backends));
     single(committed, "Monitor", "monitor", Types.VOID, new MonitorOperator(backends));
+    return new Taps(decisions, committed);
   }
 
   /** Adds a stage that runs once, as a box of its own in the Flink UI. */

@@ -170,6 +170,38 @@ public final class LetheOptions {
           .withDescription(
               "how long each object is locked. Required for S3, since a compliance lock cannot be shortened");
 
+  public static final ConfigOption<String> PROBE_INVERTER =
+      key("probe.inverter")
+          .stringType()
+          .defaultValue("search")
+          .withDescription(
+              "what [probes](probes.md) invert with. With `none`, no model is ever loaded");
+  public static final ConfigOption<String> PROBE_MODEL =
+      key("probe.model")
+          .stringType()
+          .defaultValue("sentence-transformers/all-MiniLM-L6-v2")
+          .withDescription(
+              "the embedder that made the stored vectors: a name on Hugging Face, or a folder");
+  public static final ConfigOption<Integer> PROBE_STEPS =
+      number("probe.steps", 150, "the most rounds of search for one vector");
+  public static final ConfigOption<Integer> PROBE_BEAM =
+      number("probe.beam", 1, "hypotheses carried from round to round");
+  public static final ConfigOption<Double> PROBE_SAMPLE_RATE =
+      key("probe.sample-rate")
+          .doubleType()
+          .defaultValue(0.0)
+          .withDescription(
+              "the share of writes, from 0 to 1, that are probed unasked. Each probe reconstructs someone's words in memory");
+  public static final ConfigOption<Duration> PROBE_TIMEOUT =
+      duration(
+          "probe.timeout",
+          Duration.ofMinutes(10),
+          "how long a probe may wait and run, the model's download included");
+  public static final ConfigOption<Boolean> PROBE_GPU =
+      flag(
+          "probe.gpu",
+          "runs the inversion in a slot of its own, on a TaskManager with the external resource `gpu`. The job does not start without one");
+
   public static final ConfigOption<String> API_HOST =
       key("api.host")
           .stringType()

@@ -3,6 +3,7 @@ package dev.lethe.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -37,7 +38,10 @@ class LetheJobTest {
             "lethe-results",
             "lethe-finaliser",
             "lethe-sweeper",
-            "lethe-monitor");
+            "lethe-monitor",
+            "lethe-probes",
+            "lethe-inversion",
+            "lethe-findings");
     assertThat(graph.getStreamNodes())
         .filteredOn(node -> node.getTransformationUID().equals("lethe-subject"))
         .extracting(StreamNode::getMaxParallelism)
@@ -64,6 +68,22 @@ class LetheJobTest {
     assertThat(checkpoints.getCheckpointInterval()).isEqualTo(7000);
     assertThat(job.getJobType()).isEqualTo(JobType.STREAMING);
     assertThat(graph.getExecutionConfig().getSerializerConfig().hasGenericTypesDisabled()).isTrue();
+  }
+
+  @Test
+  void aGpu_isAskedForOnlyInTheSlotOfTheInversion() {
+    Map<String, String> options = new HashMap<>(ConfiguredBackendsTest.LEAST);
+    options.putAll(Map.of("lethe.probe.gpu", "true", "lethe.probe.sample-rate", "0.5"));
+    StreamExecutionEnvironment env = new StreamExecutionEnvironment();
+    LetheJob.build(env, new ConfiguredBackends(options));
+    StreamGraph graph = env.getStreamGraph();
+
+    assertThat(graph.getStreamNodes())
+        .filteredOn(node -> node.getSlotSharingGroup().equals("probes"))
+        .extracting(StreamNode::getTransformationUID)
+        .containsExactlyInAnyOrder("lethe-inversion", "lethe-findings");
+    assertThat(graph.getSlotSharingGroupResource("probes").orElseThrow().getExtendedResources())
+        .containsOnlyKeys("gpu");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.lethe.store;
 
 import dev.lethe.core.command.Topics;
+import dev.lethe.store.probe.Probing;
 import java.time.Duration;
 import java.util.Set;
 
@@ -26,4 +27,5 @@ public record Policy(
     Duration rotationInterval,
     Duration ingestGrace,
     boolean ownsTopics,
-    boolean acceptsGaps) {}
+    boolean acceptsGaps,
+    Probing probing) {}

@@ -83,6 +83,7 @@ public final class Rig implements AutoCloseable {
     options.put("lethe.input.partitions", "2");
     options.put("lethe.log.anchor-interval", "100 ms");
     options.put("lethe.keyring.rotation-interval", "1 s");
+    options.put("lethe.probe.inverter", "none");
     options.put("restart-strategy.type", "none");
     options.put("execution.checkpointing.interval", "200 ms");
     options.put("execution.checkpointing.dir", "file://" + folder.root().resolve("checkpoints"));

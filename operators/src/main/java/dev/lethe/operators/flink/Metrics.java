@@ -21,6 +21,11 @@ public final class Metrics {
   public static final String LATENCY_MILLIS = "latencyMillis";
   public static final String CACHE_HITS = "cacheHits";
   public static final String CACHE_MISSES = "cacheMisses";
+  public static final String PROBES_SCORED = "probesScored";
+  public static final String PROBES_UNSCORED = "probesUnscored";
+  public static final String PROBES_SHED = "probesShed";
+  public static final String PROBES_RECOVERED = "probesRecovered";
+  public static final String PROBES_IN_FLIGHT = "probesInFlight";
   public static final String VAULT_CALLS = "vaultCalls";
   public static final String BUCKET_CALLS = "bucketCalls";
 

@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Every wrapped key that was found and could matter, and those that the living roots open. */
-final class KeyHoard implements AutoCloseable {
+public final class KeyHoard implements AutoCloseable {
   private static final String RAW = new String(KeyRow.magic(), ISO_8859_1);
   private static final String HEX = HexFormat.of().formatHex(KeyRow.magic());
   private static final String BASE64 =
@@ -40,7 +40,7 @@ final class KeyHoard implements AutoCloseable {
   private record Found(KeyRow row, String file) {}
 
   /** A leaf that opened, and where it was found. */
-  record Opened(Owner owner, Secret key, String file) {}
+  public record Opened(Owner owner, Secret key, String file) {}
 
   private final Set<Ref> owners;
   private final Map<ByteBuffer, Found> rows = new HashMap<>();
@@ -48,8 +48,13 @@ final class KeyHoard implements AutoCloseable {
   private final List<Opened> leaves = new ArrayList<>();
   private long seen;
 
-  KeyHoard(Set<Ref> owners) {
+  public KeyHoard(Set<Ref> owners) {
     this.owners = owners;
+  }
+
+  /** Takes a key that is from no file. */
+  public void add(KeyRow row) {
+    rows.putIfAbsent(ByteBuffer.wrap(row.wrapped()), new Found(row, ""));
   }
 
   /** Collects the keys in a window: as stored, as a SQL dump spells them, and as JSON does. */
@@ -84,12 +89,9 @@ final class KeyHoard implements AutoCloseable {
    *
    * @return the roots that could not be tried because their deletion is pending
    */
-  List<String> open(Store store) {
+  public List<String> open(Store store) {
     List<Long> ids = rows.values().stream().map(found -> found.row().id()).toList();
-    store
-        .db()
-        .get(tx -> KeyRow.reaching(tx, ids))
-        .forEach(row -> rows.putIfAbsent(ByteBuffer.wrap(row.wrapped()), new Found(row, "")));
+    store.db().get(tx -> KeyRow.reaching(tx, ids)).forEach(this::add);
     Map<Boolean, List<String>> roots =
         new RootNames(store.pepper())
             .in(store.vault()).stream()
@@ -112,7 +114,7 @@ final class KeyHoard implements AutoCloseable {
     return requireNonNull(roots.get(false));
   }
 
-  List<Opened> leaves() {
+  public List<Opened> leaves() {
     return leaves;
   }
 

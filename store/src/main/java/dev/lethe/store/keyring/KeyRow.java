@@ -11,8 +11,10 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -99,7 +101,23 @@ public record KeyRow(long id, @Nullable Owner owner, long fence, byte[] wrapped)
     return new KeyRow(row.getLong(1), owner, row.getLong(4), row.getBytes(5));
   }
 
-  static List<KeyRow> withIds(Tx tx, Collection<Long> ids) throws SQLException {
+  /** Returns a leaf and the keys above it, from the top down. */
+  public static List<KeyRow> pathTo(Tx tx, long leaf) throws SQLException {
+    List<Long> ids = new ArrayList<>(Tree.ancestors(List.of(leaf)));
+    ids.add(leaf);
+    return withIds(tx, ids).stream().sorted(Comparator.comparingLong(KeyRow::id)).toList();
+  }
+
+  /** Returns these subjects' keys, of whatever generation. */
+  public static List<KeyRow> heldBy(Tx tx, List<Ref> refs) throws SQLException {
+    return tx.listAll(
+        "SELECT " + COLUMNS + " FROM lethe.keyring k WHERE k.owner = ANY (?::BYTEA[])",
+        KeyRow::read,
+        refs,
+        Column.bytes(Ref::bytes));
+  }
+
+  public static List<KeyRow> withIds(Tx tx, Collection<Long> ids) throws SQLException {
     return tx.listAll(
         "SELECT " + COLUMNS + " FROM lethe.keyring k WHERE k.id = ANY (?::INT8[])",
         KeyRow::read,
@@ -109,12 +127,7 @@ public record KeyRow(long id, @Nullable Owner owner, long fence, byte[] wrapped)
 
   static List<KeyRow> ownedBy(Tx tx, Collection<Owner> owners) throws SQLException {
     Set<Owner> wanted = new HashSet<>(owners);
-    List<KeyRow> rows =
-        tx.listAll(
-            "SELECT " + COLUMNS + " FROM lethe.keyring k WHERE k.owner = ANY (?::BYTEA[])",
-            KeyRow::read,
-            owners.stream().map(Owner::ref).distinct().toList(),
-            Column.bytes(Ref::bytes));
+    List<KeyRow> rows = heldBy(tx, owners.stream().map(Owner::ref).distinct().toList());
     rows.removeIf(row -> !wanted.contains(row.owner));
     return rows;
   }

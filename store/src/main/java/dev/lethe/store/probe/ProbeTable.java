@@ -8,8 +8,9 @@ import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 
 /** The probes that wait for a result, and each subject's latest results, as the log has them. */
 public final class ProbeTable {
@@ -38,20 +39,23 @@ public final class ProbeTable {
     this.tx = tx;
   }
 
-  /** Returns the log indexes of the oldest open probes in {@code [from, until)}. */
-  public static List<Long> open(Tx tx, long from, long until, int limit) throws SQLException {
+  /** Returns the log indexes of the open probes, from one index on. */
+  public static List<Long> open(Tx tx, long from, int limit) throws SQLException {
     return tx.list(
-        "SELECT entry FROM lethe.open_probes WHERE entry >= ? AND entry < ? ORDER BY entry LIMIT ?",
+        "SELECT entry FROM lethe.open_probes WHERE entry >= ? ORDER BY entry LIMIT ?",
         row -> row.getLong(1),
         from,
-        until,
         limit);
   }
 
-  /** Returns whom a probe is about, unless it has its result. */
-  static Optional<Ref> subject(Tx tx, long probe) throws SQLException {
-    return tx.first(
-        "SELECT ref FROM lethe.open_probes WHERE entry = ?", row -> Ref.of(row.getBytes(1)), probe);
+  /** Returns whom each of these probes is about, unless it has its result. */
+  static Map<Long, Ref> subjects(Tx tx, List<Long> probes) throws SQLException {
+    Map<Long, Ref> subjects = new HashMap<>();
+    tx.forEach(
+        "SELECT entry, ref FROM lethe.open_probes WHERE entry = ANY (?::INT8[])",
+        row -> subjects.put(row.getLong(1), Ref.of(row.getBytes(2))),
+        Column.int8().of(probes));
+    return subjects;
   }
 
   /** Returns the results kept for these ids, oldest first. */

@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -74,6 +75,38 @@ public final class Rows {
         leaf,
         fence,
         batch);
+  }
+
+  /** Returns the published versions that were written last. */
+  public static List<MemoryRow> newest(Tx tx, long leaf, int limit) throws SQLException {
+    return select(
+        tx, leaf, "ORDER BY m.fence DESC, m.batch DESC, m.serial DESC LIMIT ?", leaf, limit);
+  }
+
+  /** Returns one version, if it is published and still there. */
+  public static Optional<MemoryRow> find(Tx tx, long leaf, long fence, long batch, long serial)
+      throws SQLException {
+    return select(
+            tx,
+            leaf,
+            "AND m.fence = ? AND m.batch = ? AND m.serial = ?",
+            leaf,
+            fence,
+            batch,
+            serial)
+        .stream()
+        .findFirst();
+  }
+
+  private static List<MemoryRow> select(Tx tx, long leaf, String clause, Object... arguments)
+      throws SQLException {
+    return tx.list(
+        """
+        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext FROM lethe.memories m
+        WHERE m.leaf = ? AND %s %s"""
+            .formatted(PUBLISHED, clause),
+        r -> row(leaf, r, r.getBytes(6)),
+        arguments);
   }
 
   /** Returns every published version, without its ciphertext. */

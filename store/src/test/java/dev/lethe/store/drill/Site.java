@@ -32,6 +32,7 @@ import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.keyring.Keyring;
 import dev.lethe.store.objects.FolderStore;
 import dev.lethe.store.objects.ObjectStore;
+import dev.lethe.store.probe.StandInScorer;
 import dev.lethe.store.subject.Memories;
 import dev.lethe.store.subject.Standing;
 import dev.lethe.store.vault.FolderVault;
@@ -221,7 +222,8 @@ public final class Site implements Backends, AutoCloseable {
         Duration.ZERO,
         Duration.ZERO,
         ownsTopics,
-        false);
+        false,
+        StandInScorer.probing("letters"));
   }
 
   @Override

@@ -1,0 +1,2 @@
+/** The async operator that inverts vectors, and the operators around it. */
+package dev.lethe.operators.probe;

@@ -1,0 +1,20 @@
+package dev.lethe.store.probe;
+
+import java.util.Locale;
+
+/** Why a probe has no score. docs/probes.md says what to do about each. */
+public enum Cause {
+  NO_MODEL,
+  MODEL_FAILED,
+  TIMED_OUT,
+  SHED,
+  FAILED,
+  RESTRICTED,
+  NO_VECTOR,
+  WRONG_SIZE,
+  WRONG_MODEL;
+
+  public String wire() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}
