@@ -87,7 +87,8 @@ class PagesTest {
                     Files.writeString(folder.resolve("password"), postgres.password()).toString(),
                 "lethe.stores.crm.table", "notes",
                 "lethe.stores.crm.subject-column", "who"));
-    served.rig.start(1);
+    served.rig.set("lethe.probe.inverter", "search");
+    served.rig.set("lethe.probe.model", served.rig.options().get("lethe.api.model")).start(1);
     verifierFile = VerifierPage.writeTo(folder);
     chromium = new Chromium(folder.resolve("film.mjpeg"));
     keys = Files.readString(served.rig.folder().verifierKeys());
@@ -131,6 +132,8 @@ class PagesTest {
     assertThat(region(page, "Memories")).containsText("allergic to peanuts");
     button(page, "Run the attack").click();
     assertThat(page.locator("mark :text-is('bo owes money')")).isVisible();
+    button(page, "Log a test").click();
+    assertThat(page.getByText("to a similarity of 1.0 of 1")).isVisible();
     shoot(page, "person");
 
     button(page, "Preview the erasure").click();
@@ -154,6 +157,9 @@ class PagesTest {
     assertThat(served.rig.recall(ALICE)).isEmpty();
     button(page, "Run the attack").click();
     assertThat(page.getByText("The server has no vector to attack")).isVisible();
+    button(page, "Log a test").click();
+    assertThat(page.getByText("Nothing opened")).isVisible();
+    assertThat(page.getByText("Logged before the erasure")).isVisible();
     shoot(page, "erased");
 
     link(page, "Erasures").click();
