@@ -298,6 +298,8 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED</argLine>
+          <!-- Many tests wait for checkpoints, so two at a time fit on two cores. -->
+          <forkCount>2</forkCount>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
