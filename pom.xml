@@ -337,7 +337,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lethe -XepOpt:NullAway:CustomInitializerAnnotations=dev.lethe.operators.flink.Initializer -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.Option,picocli.CommandLine.Parameters</arg>
+                <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lethe -XepOpt:NullAway:CustomInitializerAnnotations=dev.lethe.operators.flink.Initializer -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand,picocli.CommandLine.Spec,picocli.CommandLine.Option,picocli.CommandLine.Parameters</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

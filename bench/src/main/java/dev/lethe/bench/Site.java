@@ -12,6 +12,7 @@ import dev.lethe.core.seal.Sealer;
 import dev.lethe.jobs.ConfiguredBackends;
 import dev.lethe.jobs.LetheJob;
 import dev.lethe.jobs.LetheOptions;
+import dev.lethe.store.Backends;
 import dev.lethe.store.Head;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Pause;
@@ -29,9 +30,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -43,6 +46,7 @@ final class Site implements AutoCloseable {
   final Store store;
   final DataFolder folder;
   final Map<String, String> options = new HashMap<>(EmbeddedStack.defaults(true));
+  BiConsumer<StreamExecutionEnvironment, Backends> topology = LetheJob::build;
   private final Lab lab;
   private final String name;
   private final String topicPrefix;
@@ -111,7 +115,7 @@ final class Site implements AutoCloseable {
   }
 
   void startJob() {
-    lab.flink.submit(LetheJob.NAME, env -> LetheJob.build(env, store.backends()));
+    lab.flink.submit(LetheJob.NAME, env -> topology.accept(env, store.backends()));
   }
 
   void awaitCommitted() throws Exception {

@@ -44,7 +44,8 @@ import picocli.CommandLine;
 @CommandLine.Command(
     name = "demo",
     header = "Remember, erase, prove and verify on a throw-away stack, explaining each step.",
-    description = "It needs no setup, uses loopback only, and deletes its data when it ends.")
+    description = "It needs no setup, uses loopback only, and deletes its data when it ends.",
+    subcommands = InversionDemoCommand.class)
 final class DemoCommand implements Callable<Integer> {
   private static final Subject ALICE = Subject.of("alice@example.com");
   private static final Subject BOB = Subject.of("bob@example.com");
@@ -181,18 +182,18 @@ final class DemoCommand implements Callable<Integer> {
     check(false, "it worked");
   }
 
-  private static void check(boolean asPromised, String text) {
+  static void check(boolean asPromised, String text) {
     if (!asPromised) {
       throw new LetheException("the demo met something that should not happen: " + text);
     }
     say(text);
   }
 
-  private void step(String title) {
+  void step(String title) {
     System.out.println(++step + ". " + title);
   }
 
-  private static void say(String text) {
+  static void say(String text) {
     System.out.println("     " + text);
   }
 }
