@@ -128,9 +128,9 @@ class TiesTest {
         expiring("brief", Duration.ZERO),
         expiring("shared", Duration.ZERO).sharedWith("carol"));
     rig.await("the first expiries", () -> expired() == 2);
-    rig.sendInOrder(expiring("later", Duration.ofSeconds(3)), expiring("far", Duration.ofDays(1)));
+    rig.sendInOrder(expiring("later", Duration.ofSeconds(5)), expiring("far", Duration.ofDays(1)));
     first.cancel();
-    assertThat(expired()).isEqualTo(2);
+    assertThat(rig.number("SELECT count(*) FROM lethe.memories")).isEqualTo(3);
 
     rig.start(1);
     rig.await("the expiry that the first job left", () -> expired() == 3);
