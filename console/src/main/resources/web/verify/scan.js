@@ -11,6 +11,8 @@ const PHOTO_PASSES = [
   ...[2400, 1400].map((side) => ({ side, tilts: TILTS.slice(1) })),
 ];
 const FRAME_SIDE = 1440;
+// A code that does not read at one size often does at another, so a steady hand is not stuck.
+const FRAME_SIDES = [FRAME_SIDE, FRAME_SIDE, 900];
 const TILTS_PER_FRAME = 4;
 
 /**
@@ -53,7 +55,8 @@ export async function scanCamera(video, collector, onCode, signal) {
     video.srcObject = stream;
     await video.play();
     for (let next = 0; !signal.aborted && !collector.complete; next += TILTS_PER_FRAME) {
-      const frame = greyCopy(video, video.videoWidth, video.videoHeight, FRAME_SIDE);
+      const side = FRAME_SIDES[next % FRAME_SIDES.length] ?? FRAME_SIDE;
+      const frame = greyCopy(video, video.videoWidth, video.videoHeight, side);
       const tilts = TILTS.slice(next % TILTS.length).slice(0, TILTS_PER_FRAME);
       if (await scanPicture(frame, tilts, collector)) {
         onCode();

@@ -32,6 +32,7 @@ import dev.lethe.inference.Embedder;
 import dev.lethe.inference.hub.Progress;
 import dev.lethe.store.finality.Rotation;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -247,18 +248,20 @@ class PagesTest {
   void aCertificateFromTenMillionEntries_fitsOneSheetAndIsReadByCameraAndFromPhotos()
       throws Exception {
     Page page = signIn(served.admin.token());
-    String head =
-        new ObjectMapper().writeValueAsString(Map.of("keys", Cases.KEYS.lines().toList()));
+    // One made by Cases.large() and kept, since new keys would give each run other codes to read.
+    String certificate = resource("large-certificate.json");
+    String keys = resource("large-certificate.vkey");
+    String head = new ObjectMapper().writeValueAsString(Map.of("keys", keys.lines().toList()));
     page.route("**/v1/log", route -> route.fulfill(new Route.FulfillOptions().setBody(head)));
     page.route(
         "**/v1/certificates/4",
-        route -> route.fulfill(new Route.FulfillOptions().setBody(Cases.large())));
+        route -> route.fulfill(new Route.FulfillOptions().setBody(certificate)));
     page.navigate(served.console.url() + "/#/certificate/4");
     assertThat(page.getByRole(AriaRole.FIGURE)).hasCount(6);
     Printout paper = new Printout(page, "paper-large");
     Files.write(folder.resolve("film.mjpeg"), paper.film());
 
-    VerifierScreen phone = VerifierScreen.offline(chromium, verifierFile).pin(Cases.KEYS);
+    VerifierScreen phone = VerifierScreen.offline(chromium, verifierFile).pin(keys);
     phone.choosePhoto(paper.closeUp(65, 200));
     assertThat(phone.source()).containsText("of 6 codes read. Still needed");
     assertThat(phone.result()).isEmpty();
@@ -431,5 +434,11 @@ class PagesTest {
   private static void enter(Locator field, String text) {
     field.fill(text);
     field.press("Enter");
+  }
+
+  private static String resource(String name) throws IOException {
+    try (InputStream in = PagesTest.class.getResourceAsStream(name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
   }
 }

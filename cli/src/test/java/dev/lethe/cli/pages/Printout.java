@@ -18,7 +18,7 @@ final class Printout {
   private static final int DOTS_PER_INCH = 300;
   private static final double DOTS_PER_MM = DOTS_PER_INCH / 25.4;
 
-  private static final int FRAMES_PER_STOP = 10;
+  private static final int FRAMES_PER_VIEW = 5;
 
   private final Raster sheet;
 
@@ -49,14 +49,16 @@ final class Printout {
     return view(xMm, yMm, 110, 1080, 1080);
   }
 
-  /** Returns the frames of a camera that stops over each of six codes in turn. */
+  /** Returns the frames of a hand-held camera that hovers over each of six codes in turn. */
   byte[] film() throws IOException {
     ByteArrayOutputStream frames = new ByteArrayOutputStream();
     for (int y = 165; y <= 235; y += 70) {
       for (int x = 45; x <= 165; x += 60) {
-        byte[] frame = closeUp(x, y);
-        for (int held = 0; held < FRAMES_PER_STOP; held++) {
-          frames.write(frame);
+        for (int shake = -1; shake <= 1; shake++) {
+          byte[] frame = view(x + 2 * shake, y - shake, 105 + 6 * shake, 1080, 1080);
+          for (int held = 0; held < FRAMES_PER_VIEW; held++) {
+            frames.write(frame);
+          }
         }
       }
     }
