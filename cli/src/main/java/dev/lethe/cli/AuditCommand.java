@@ -2,6 +2,10 @@ package dev.lethe.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.io.ProgressBar;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.audit.Audit;

@@ -3,6 +3,8 @@ package dev.lethe.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.cli.session.Finality;
+import dev.lethe.cli.session.Session;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.EmbeddedStack;
 import dev.lethe.cli.stack.Lease;
@@ -66,8 +68,8 @@ final class DemoCommand implements Callable<Integer> {
     // Rotations come only when asked for, so that the time before `final` can be shown.
     Map<String, String> options = Map.of(LetheOptions.ROTATION_INTERVAL.key(), "1 d");
     Lease lease = Lease.throwAway(folder, new EmbeddedStack.Settings(0, 0, false, options));
-    try (Session session = Session.on(lease, folder.certificates());
-        LetheClient client = session.client()) {
+    try (Session session = Session.on(lease, folder.certificates())) {
+      LetheClient client = session.client();
       Finality.awaitRotation(session, session.store().db().getExclusive(Rotation::request));
 
       step("Remember: each memory is encrypted under its person's own key");

@@ -2,6 +2,9 @@ package dev.lethe.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;

@@ -2,6 +2,9 @@ package dev.lethe.cli;
 
 import dev.lethe.cli.doctor.Doctor;
 import dev.lethe.cli.doctor.Finding;
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import java.util.Locale;
 import java.util.concurrent.Callable;

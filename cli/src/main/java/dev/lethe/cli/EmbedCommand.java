@@ -1,6 +1,12 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.JsonLine;
+import dev.lethe.cli.io.JsonLines;
+import dev.lethe.cli.io.ModelProgress;
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.io.ProgressBar;
 import dev.lethe.core.command.Embeddings;
+import dev.lethe.core.command.Json;
 import dev.lethe.inference.Embedder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,7 +64,7 @@ final class EmbedCommand implements Callable<Integer> {
         }
       }
       print(batch, embedder, bar);
-      return lines.exitStatus();
+      return lines.anyRejected() ? Lethe.NO : Lethe.OK;
     }
   }
 
@@ -77,11 +83,11 @@ final class EmbedCommand implements Callable<Integer> {
             .toList());
   }
 
-  private static Output.Fields unchanged(JsonLine line) {
+  private static Json.Fields unchanged(JsonLine line) {
     return out -> line.copy(field -> true, out);
   }
 
-  private static Output.Fields withVector(JsonLine line, float[] vector, String model) {
+  private static Json.Fields withVector(JsonLine line, float[] vector, String model) {
     return out -> {
       line.copy(field -> !field.equals("model") && !field.equals("embedding"), out);
       out.writeStringField("model", model);

@@ -1,13 +1,16 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Answer;
+import dev.lethe.cli.session.Finality;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
-import dev.lethe.client.LetheClient;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Header;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.store.Store;
 import dev.lethe.store.dossier.Preview;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -55,26 +58,21 @@ final class EraseCommand implements Callable<Integer> {
       return preview(erase);
     }
     try (Session session = target.openOrCreate(Level.JOB)) {
-      LetheClient client = session.client();
+
+      Answer answer = session.await(Answer.of(0, erase, session.client()::send));
       try {
-        Answer answer = session.await(Answer.of(0, erase, client::send));
-        try {
-          Finality.finishCall(session);
-        } finally {
-          answer.print(session, person.subject());
-        }
-        return answer.outcome() == Outcome.REJECTED ? Lethe.NO : Lethe.OK;
+        Finality.finishCall(session);
       } finally {
-        client.close(Duration.ZERO);
+        answer.print(session, person.subject());
       }
+      return answer.outcome() == Outcome.REJECTED ? Lethe.NO : Lethe.OK;
     }
   }
 
   private int preview(Command.Erase erase) {
     try (Session session = target.open(Level.DATABASE)) {
       Store store = session.store();
-      Output.line(
-          Preview.read(store, erase).askStores(store.backends(), Preview.PATIENCE)::writeTo);
+      Output.line(Preview.read(store, erase).askStores(store.backends(), Preview.PATIENCE));
       return Lethe.OK;
     }
   }

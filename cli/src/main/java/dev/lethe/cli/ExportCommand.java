@@ -1,11 +1,12 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
-import dev.lethe.client.LetheClient;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.dossier.Export;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -23,14 +24,10 @@ final class ExportCommand implements Callable<Integer> {
   public Integer call() {
     Subject subject = person.subject();
     try (Session session = target.open(Level.JOB)) {
-      LetheClient client = session.client();
-      try {
-        Result logged = session.await(client.send(Export.announcement(subject)));
-        Output.line(new Export(session.store(), subject, logged)::writeFields);
-        return Lethe.OK;
-      } finally {
-        client.close(Duration.ZERO);
-      }
+
+      Result logged = session.await(session.client().send(Export.announcement(subject)));
+      Output.line(new Export(session.store(), subject, logged)::writeFields);
+      return Lethe.OK;
     }
   }
 }

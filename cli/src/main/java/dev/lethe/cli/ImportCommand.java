@@ -4,6 +4,11 @@ import dev.lethe.cli.importing.Import;
 import dev.lethe.cli.importing.Layout;
 import dev.lethe.cli.importing.Part;
 import dev.lethe.cli.importing.Source;
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.io.ProgressBar;
+import dev.lethe.cli.session.Finality;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Outcome;
@@ -108,11 +113,11 @@ final class ImportCommand implements Callable<Integer> {
         Output.note("Not importing the columns " + String.join(", ", job.unusedColumns()));
       }
       String recorded = Objects.requireNonNullElse(name, job.defaultName());
-      Path home = Objects.requireNonNullElse(target.data, Path.of(""));
+
       account =
           job.run(
               recorded,
-              Objects.requireNonNullElse(state, home.resolve("imports")).toAbsolutePath(),
+              Objects.requireNonNullElse(state, target.home().resolve("imports")).toAbsolutePath(),
               (done, total) -> {
                 session.checkJob();
                 bar.update(done, total);

@@ -4,6 +4,9 @@ import static dev.lethe.cli.DemoCommand.check;
 import static dev.lethe.cli.DemoCommand.say;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.cli.io.ModelProgress;
+import dev.lethe.cli.session.Finality;
+import dev.lethe.cli.session.Session;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.EmbeddedStack;
 import dev.lethe.cli.stack.Lease;
@@ -48,8 +51,8 @@ final class InversionDemoCommand implements Callable<Integer> {
     try (ModelProgress progress = new ModelProgress();
         Embedder embedder = Embedder.load(Embedder.DEFAULT_MODEL, progress);
         Inverter inverter = SearchInverter.create(embedder, progress);
-        Session session = start();
-        LetheClient client = session.client()) {
+        Session session = start()) {
+      LetheClient client = session.client();
       remember(session, client, inverter);
 
       demo.step("Have the job probe her. It logs a score, and never the text");

@@ -2,6 +2,11 @@ package dev.lethe.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.cli.io.JsonLine;
+import dev.lethe.cli.io.JsonLines;
+import dev.lethe.cli.io.ModelProgress;
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.io.ProgressBar;
 import dev.lethe.core.LetheException;
 import dev.lethe.inference.Budget;
 import dev.lethe.inference.Embedder;
@@ -83,7 +88,7 @@ final class InvertCommand implements Callable<Integer> {
       JsonLine line = nextVector(lines, embedder);
       if (line == null) {
         Output.note("lethe: there is no vector to invert");
-        return lines.exitStatus();
+        return lines.anyRejected() ? Lethe.NO : Lethe.OK;
       }
       try (Inverter inverter = inverter(embedder, progress);
           ProgressBar bar = new ProgressBar("lines")) {
@@ -94,7 +99,7 @@ final class InvertCommand implements Callable<Integer> {
           lines.showProgress(bar);
         }
       }
-      return lines.exitStatus();
+      return lines.anyRejected() ? Lethe.NO : Lethe.OK;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.note.VerifierKey;
 import java.io.File;

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.core.LetheException;
 import dev.lethe.embedded.EmbeddedServerException;
 import java.nio.file.FileSystemException;

@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.io.ProgressBar;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.merkle.LogAudit;
 import dev.lethe.core.note.Checkpoint;

@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Consoles;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.console.access.StorePool;

@@ -1,5 +1,8 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.jobs.LetheOptions;
 import dev.lethe.store.Installation;

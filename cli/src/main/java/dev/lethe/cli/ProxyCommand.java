@@ -1,12 +1,13 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Consoles;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.console.proxy.EgressProxy;
 import dev.lethe.console.proxy.RestrictedHosts;
 import dev.lethe.core.command.Subject;
-import dev.lethe.store.Pause;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -61,10 +62,7 @@ final class ProxyCommand implements Callable<Integer> {
         EgressProxy proxy = new EgressProxy(Consoles.reader(session.options().toMap()), settings)) {
       Runtime.getRuntime().addShutdownHook(new Thread(proxy::close));
       Output.line(out -> out.writeStringField("proxy", proxy.url().toString()));
-      while (true) {
-        session.checkJob();
-        Pause.sleep(Duration.ofMillis(500));
-      }
+      return session.runUntilStopped();
     }
   }
 }

@@ -1,6 +1,10 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.Installation;
 import dev.lethe.store.subject.Memories;
@@ -38,7 +42,7 @@ final class RecallCommand implements Callable<Integer> {
     }
   }
 
-  private static Output.Fields fields(Memories.Version version) {
+  private static Json.Fields fields(Memories.Version version) {
     return out -> {
       version.memory().writeFields(out);
       out.writeStringField("time", version.time().toString());

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.cli.stack.YamlOptions;
 import dev.lethe.core.LetheException;
 import dev.lethe.jobs.ConfiguredBackends;

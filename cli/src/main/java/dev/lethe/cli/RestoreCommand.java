@@ -1,5 +1,10 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.io.ProgressBar;
+import dev.lethe.cli.session.Finality;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.store.finality.Rotation;

@@ -1,5 +1,12 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.LineReader;
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.io.ProgressBar;
+import dev.lethe.cli.session.Answer;
+import dev.lethe.cli.session.Finality;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.client.LetheClient;
 import dev.lethe.console.request.Sequencer;
@@ -19,7 +26,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -77,25 +83,21 @@ final class RunCommand implements Callable<Integer> {
     try (InputStream in = standardInput ? System.in : Files.newInputStream(file);
         Session session = target.openOrCreate(Level.JOB)) {
       LetheClient client = session.client();
+      long startNanos = System.nanoTime();
+      CompletableFuture<Void> sender =
+          CompletableFuture.runAsync(
+              () -> send(in, client, session.store().backends()), RunCommand::startDaemon);
+      double seconds;
       try {
-        long startNanos = System.nanoTime();
-        CompletableFuture<Void> sender =
-            CompletableFuture.runAsync(
-                () -> send(in, client, session.store().backends()), RunCommand::startDaemon);
-        double seconds;
-        try {
-          collect(session, standardInput ? 0 : Files.size(file));
-          seconds = (System.nanoTime() - startNanos) / 1e9;
-          Finality.finishCall(session);
-        } finally {
-          // Whatever went wrong, these commands did happen.
-          Tx.slices(ready, ANSWERS_PER_PRINT).forEach(answers -> Answer.print(session, answers));
-        }
-        session.await(sender);
-        summarise(seconds);
+        collect(session, standardInput ? 0 : Files.size(file));
+        seconds = (System.nanoTime() - startNanos) / 1e9;
+        Finality.finishCall(session);
       } finally {
-        client.close(Duration.ZERO);
+        // Whatever went wrong, these commands did happen.
+        Tx.slices(ready, ANSWERS_PER_PRINT).forEach(answers -> Answer.print(session, answers));
       }
+      session.await(sender);
+      summarise(seconds);
     }
     return counts.containsKey(Outcome.REJECTED) ? Lethe.NO : Lethe.OK;
   }

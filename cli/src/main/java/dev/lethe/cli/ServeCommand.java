@@ -1,11 +1,12 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Consoles;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.console.Console;
 import dev.lethe.jobs.LetheOptions;
-import dev.lethe.store.Pause;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -44,10 +45,7 @@ final class ServeCommand implements Callable<Integer> {
       try (Console console = Consoles.start(options)) {
         Runtime.getRuntime().addShutdownHook(new Thread(console::close));
         Output.line(out -> out.writeStringField("api", console.url().toString()));
-        while (true) {
-          session.checkJob();
-          Pause.sleep(Duration.ofMillis(500));
-        }
+        return session.runUntilStopped();
       }
     }
   }

@@ -1,7 +1,12 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Finality;
+import dev.lethe.cli.session.Session;
+import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.core.LetheException;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.Installation;
 import dev.lethe.store.dossier.Dossier;
@@ -67,14 +72,14 @@ final class StatusCommand implements Callable<Integer> {
     Dossier dossier = Dossier.read(session.store(), subject);
     Long index = dossier.standing().current();
     Erasures erasures = new Erasures(session.store());
-    Output.Fields erasure =
+    Json.Fields erasure =
         index == null ? out -> {} : session.describe(erasures, erasures.status(index), subject);
     Output.line(
         out -> {
           dossier.writeFields(out);
           dossier.writeAliasIds(out);
           out.writeStringField("ref", session.store().pepper().identify(subject).ref().toString());
-          erasure.write(out);
+          erasure.writeTo(out);
         });
     return Lethe.OK;
   }

@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
+import dev.lethe.cli.session.Target;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenFile;
 import dev.lethe.console.access.TokenRole;

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.EmbeddedStack;
 import dev.lethe.cli.stack.Lease;

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.console.pages.VerifierPage;
 import dev.lethe.core.LetheException;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;

@@ -2,13 +2,14 @@ package dev.lethe.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.merkle.LogMonitor;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.note.VerifierKey;
 import dev.lethe.store.Pause;
-import dev.lethe.store.vault.PrivateFiles;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

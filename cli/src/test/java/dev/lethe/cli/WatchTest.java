@@ -9,7 +9,7 @@ import dev.lethe.core.merkle.Tile;
 import dev.lethe.core.merkle.TreeBuilder;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.note.LocalSigner;
-import dev.lethe.store.vault.PrivateFiles;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.lethe.cli.importing;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Outcome;
-import dev.lethe.store.vault.PrivateFiles;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.core.LetheException;
 import dev.lethe.store.Pause;
-import dev.lethe.store.vault.PrivateFiles;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

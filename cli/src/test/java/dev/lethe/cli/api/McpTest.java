@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.cli.rig.Job;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.core.note.LocalSigner;
-import dev.lethe.store.vault.PrivateFiles;
+import dev.lethe.store.PrivateFiles;
 import io.modelcontextprotocol.client.McpClient;
 import io.modelcontextprotocol.client.McpSyncClient;
 import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTransport;

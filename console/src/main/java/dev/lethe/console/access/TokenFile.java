@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.crypto.Primitives;
-import dev.lethe.store.vault.PrivateFiles;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

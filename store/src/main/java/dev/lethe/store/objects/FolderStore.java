@@ -5,15 +5,14 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.lethe.core.LetheException;
 import dev.lethe.core.merkle.Tile;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -201,7 +200,7 @@ public final class FolderStore implements ObjectStore {
       Path temporary = folder(root.resolve(".tmp")).resolve(UUID.randomUUID().toString());
       try {
         Files.write(temporary, bytes);
-        sync(temporary);
+        PrivateFiles.sync(temporary);
         return naming.apply(temporary);
       } finally {
         Files.deleteIfExists(temporary);
@@ -231,15 +230,9 @@ public final class FolderStore implements ObjectStore {
     for (Path file : files) {
       Path folder = file.getParent();
       while (folder != null && folder.startsWith(root) && done.add(folder)) {
-        sync(folder);
+        PrivateFiles.sync(folder);
         folder = folder.getParent();
       }
-    }
-  }
-
-  private static void sync(Path path) throws IOException {
-    try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-      channel.force(true);
     }
   }
 

@@ -1,4 +1,4 @@
-package dev.lethe.cli;
+package dev.lethe.cli.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,7 +10,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a stream into lines of bytes, holding no more of one than it takes to refuse it. */
-final class LineReader {
+public final class LineReader {
   private static final int KEPT_BYTES = Limits.JSON_BYTES + 2;
 
   private final InputStream in;
@@ -20,12 +20,12 @@ final class LineReader {
   private int limit;
   private long consumed;
 
-  LineReader(InputStream in) {
+  public LineReader(InputStream in) {
     this.in = in;
   }
 
   /** Returns the next line without its end, or null after the last. */
-  byte @Nullable [] next() throws IOException {
+  public byte @Nullable [] next() throws IOException {
     line.reset();
     boolean any = false;
     while (position < limit || fill()) {
@@ -47,12 +47,12 @@ final class LineReader {
   }
 
   /** Returns how many bytes have been read. */
-  long consumed() {
+  public long consumed() {
     return consumed;
   }
 
   /** Says whether a line has nothing but white space and byte-order marks. */
-  static boolean isBlank(byte[] line) {
+  public static boolean isBlank(byte[] line) {
     for (byte b : line) {
       if (b == '{') {
         return false;

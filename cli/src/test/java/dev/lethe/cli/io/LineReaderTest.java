@@ -1,4 +1,4 @@
-package dev.lethe.cli;
+package dev.lethe.cli.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.lethe.cli;
+package dev.lethe.cli.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number counted from 1
  */
-record JsonLine(long number, Map<String, String> fields) {
+public record JsonLine(long number, Map<String, String> fields) {
   private static final JsonFactory JSON = Json.factory(Limits.NESTING);
 
   private interface Reader<T> {
@@ -68,12 +68,12 @@ record JsonLine(long number, Map<String, String> fields) {
     return fields;
   }
 
-  boolean has(String field) {
+  public boolean has(String field) {
     return !fields.getOrDefault(field, "null").equals("null");
   }
 
   /** Returns null if the field is missing or null. */
-  @Nullable String string(String field) {
+  public @Nullable String string(String field) {
     String value = fields.getOrDefault(field, "null");
     if (has(field) && !value.startsWith("\"")) {
       throw new Rejection(Reason.INVALID_FIELD, "'" + field + "' must be a string");
@@ -81,12 +81,12 @@ record JsonLine(long number, Map<String, String> fields) {
     return has(field) ? read(value, JsonParser::getText) : null;
   }
 
-  float[] embedding() {
+  public float[] embedding() {
     return Embeddings.toFloats(read(fields.getOrDefault("embedding", "null"), Embeddings::read));
   }
 
   /** Writes some of the fields as they were read. */
-  void copy(Predicate<String> wanted, JsonGenerator out) throws IOException {
+  public void copy(Predicate<String> wanted, JsonGenerator out) throws IOException {
     for (Map.Entry<String, String> field : fields.entrySet()) {
       if (wanted.test(field.getKey())) {
         out.writeFieldName(field.getKey());

@@ -1,4 +1,4 @@
-package dev.lethe.store.vault;
+package dev.lethe.store;
 
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -50,13 +50,14 @@ public final class PrivateFiles {
   }
 
   /** Overwrites the file with zeroes, syncs it, and only then unlinks it. */
-  static void shred(Path file) throws IOException {
+  public static void shred(Path file) throws IOException {
     overwrite(file, new byte[Math.toIntExact(Files.size(file))]);
     Files.delete(file);
   }
 
-  static void sync(Path dir) throws IOException {
-    try (FileChannel channel = FileChannel.open(dir)) {
+  /** Flushes a file or a folder to disk. */
+  public static void sync(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path)) {
       channel.force(true);
     }
   }

@@ -1,21 +1,23 @@
-package dev.lethe.cli;
+package dev.lethe.cli.session;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.cli.stack.Consoles;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.cli.stack.YamlOptions;
 import dev.lethe.core.LetheException;
 import dev.lethe.jobs.LetheOptions;
-import dev.lethe.store.vault.PrivateFiles;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say which installation a call is for. */
-final class Target {
+public final class Target {
   @Option(
       names = "--data",
       paramLabel = "DIR",
@@ -45,8 +47,13 @@ final class Target {
   @Option(names = "--database-password-file", paramLabel = "FILE", description = "That user's.")
   @Nullable Path passwordFile;
 
+  /** Returns the embedded stack's folder, or else the working directory. */
+  public Path home() {
+    return Objects.requireNonNullElse(data, Path.of(""));
+  }
+
   /** Opens an installation that must exist. */
-  Session open(Level level) {
+  public Session open(Level level) {
     requireExisting();
     return openOrCreate(level);
   }
@@ -58,7 +65,7 @@ final class Target {
   }
 
   /** Returns the file of the tokens' hashes, and starts nothing. */
-  Path tokens() {
+  public Path tokens() {
     requireExisting();
     if (data != null && config == null) {
       DataFolder folder = new DataFolder(data);
@@ -79,7 +86,7 @@ final class Target {
     return new LetheException("give either --data DIR or --config FILE");
   }
 
-  Session openOrCreate(Level level) {
+  public Session openOrCreate(Level level) {
     if ((user != null && config == null) || (passwordFile != null && user == null)) {
       throw new LetheException("--database-user goes with --config, and its password file with it");
     }

@@ -1,5 +1,6 @@
-package dev.lethe.cli;
+package dev.lethe.cli.session;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.core.LetheException;
 import dev.lethe.store.Head;
 import dev.lethe.store.Pause;
@@ -23,7 +24,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Waits for the job to rotate the keyring. */
-final class Finality {
+public final class Finality {
   private static final Duration POLL = Duration.ofMillis(50);
 
   /** How long to wait on one step, beyond the grace that producers get. */
@@ -32,7 +33,7 @@ final class Finality {
   private Finality() {}
 
   /** As {@link #await}, if the stack stops with this call and nothing else would do it. */
-  static void finishCall(Session session) {
+  public static void finishCall(Session session) {
     if (session.ownsStack()) {
       await(session);
       awaitProbes(session);
@@ -40,7 +41,7 @@ final class Finality {
   }
 
   /** Returns once every probe so far has its result. */
-  static void awaitProbes(Session session) {
+  public static void awaitProbes(Session session) {
     poll(
         session,
         session.store().policy().probing().timeout(),
@@ -53,7 +54,7 @@ final class Finality {
    * Hurries the rotation that the erasures and refusals so far call for, until it ends or is
    * blocked.
    */
-  static void await(Session session) {
+  public static void await(Session session) {
     Set<String> stores = session.store().backends().storeNames();
     if (session.ownsStack()) {
       session.store().db().run(StoreEraser::forgetTroubles);
@@ -82,7 +83,7 @@ final class Finality {
   }
 
   /** Returns a rotation once it has finished, or waits for something outside Lethe. */
-  static Rotation awaitRotation(Session session, long number) {
+  public static Rotation awaitRotation(Session session, long number) {
     Store store = session.store();
     // What it waited for before this call may have passed, so it gets a moment to look again.
     long freshNanos = System.nanoTime() + Duration.ofSeconds(3).toNanos();
@@ -100,7 +101,7 @@ final class Finality {
   }
 
   /** Returns once every final entry logged so far is anchored. */
-  static void awaitAnchor(Session session) {
+  public static void awaitAnchor(Session session) {
     Database db = session.store().db();
     long size = db.get(LogTable::urgentSize);
     poll(

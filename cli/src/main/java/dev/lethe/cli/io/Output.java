@@ -1,35 +1,31 @@
-package dev.lethe.cli;
+package dev.lethe.cli.io;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lethe.core.command.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Results as JSON lines on standard output; everything else on standard error. */
-final class Output {
+public final class Output {
   private static final JsonFactory JSON = new JsonFactory();
 
   private Output() {}
 
-  /** Writes the fields of one object. */
-  interface Fields {
-    void write(JsonGenerator out) throws IOException;
-  }
-
-  static void line(Fields fields) {
+  public static void line(Json.Fields fields) {
     lines(List.of(fields));
   }
 
-  static void lines(List<Fields> objects) {
+  public static void lines(List<Json.Fields> objects) {
     try (JsonGenerator out =
         JSON.createGenerator(System.out)
             .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
             .setRootValueSeparator(null)) {
-      for (Fields fields : objects) {
+      for (Json.Fields fields : objects) {
         out.writeStartObject();
-        fields.write(out);
+        fields.writeTo(out);
         out.writeEndObject();
         out.writeRaw('\n');
       }
@@ -39,13 +35,14 @@ final class Output {
   }
 
   /** Writes a field as text, unless it is null. */
-  static void optional(JsonGenerator out, String name, @Nullable Object value) throws IOException {
+  public static void optional(JsonGenerator out, String name, @Nullable Object value)
+      throws IOException {
     if (value != null) {
       out.writeStringField(name, value.toString());
     }
   }
 
-  static void note(String message) {
+  public static void note(String message) {
     System.err.println(message);
   }
 }

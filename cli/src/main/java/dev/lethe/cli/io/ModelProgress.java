@@ -1,9 +1,9 @@
-package dev.lethe.cli;
+package dev.lethe.cli.io;
 
 import dev.lethe.inference.hub.Progress;
 
 /** Shows a bar for each download, and for other long work while a model loads. */
-final class ModelProgress implements Progress, AutoCloseable {
+public final class ModelProgress implements Progress, AutoCloseable {
   private String unit = "";
   private ProgressBar bar = new ProgressBar(unit);
 

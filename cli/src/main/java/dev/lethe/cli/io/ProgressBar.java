@@ -1,10 +1,10 @@
-package dev.lethe.cli;
+package dev.lethe.cli.io;
 
 import java.time.Duration;
 import java.util.Locale;
 
 /** Shows long work on standard error: a bar on a terminal, otherwise a line now and then. */
-final class ProgressBar implements AutoCloseable {
+public final class ProgressBar implements AutoCloseable {
   private static final int WIDTH = 30;
   private static final Duration QUIET_START = Duration.ofSeconds(1);
 
@@ -17,11 +17,11 @@ final class ProgressBar implements AutoCloseable {
   private long nextNanos = startNanos + Math.max(QUIET_START.toNanos(), interval.toNanos());
   private boolean drawn;
 
-  ProgressBar(String unit) {
+  public ProgressBar(String unit) {
     this.unit = unit;
   }
 
-  void update(long done, long total) {
+  public void update(long done, long total) {
     show(done, total > 0 ? (double) done / total : -1);
   }
 
@@ -30,7 +30,7 @@ final class ProgressBar implements AutoCloseable {
    *
    * @param fraction how much of the work it is, or negative if that is not known
    */
-  void show(long done, double fraction) {
+  public void show(long done, double fraction) {
     long now = System.nanoTime();
     if (now - nextNanos < 0) {
       return;
@@ -54,7 +54,7 @@ final class ProgressBar implements AutoCloseable {
   }
 
   /** Clears the bar, so that other output does not run into it. */
-  void clear() {
+  public void clear() {
     if (drawn && terminal) {
       System.err.print("\r\033[K");
     }

@@ -1,9 +1,11 @@
-package dev.lethe.cli;
+package dev.lethe.cli.session;
 
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lethe.cli.io.Output;
 import dev.lethe.core.command.Command;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
@@ -26,15 +28,15 @@ import org.jspecify.annotations.Nullable;
  * @param line its line in the file, or 0
  * @param result null if it was rejected before it was sent
  */
-record Answer(
+public record Answer(
     long line, @Nullable String id, @Nullable Result result, @Nullable Rejection rejection) {
 
-  static Answer rejected(long line, Rejection rejection) {
+  public static Answer rejected(long line, Rejection rejection) {
     return new Answer(line, rejection.id(), null, rejection);
   }
 
   /** Sends a command, and completes with its answer. */
-  static CompletableFuture<Answer> of(
+  public static CompletableFuture<Answer> of(
       long line, Command command, Function<Command, CompletableFuture<Result>> send) {
     String id = command.header().id();
     return send.apply(command)
@@ -46,22 +48,22 @@ record Answer(
                     : CompletableFuture.failedFuture(failure));
   }
 
-  Outcome outcome() {
+  public Outcome outcome() {
     return result == null ? Outcome.REJECTED : result.outcome();
   }
 
   /** Returns the log index of the erasure that it reports, if any. */
-  Optional<Long> erasure() {
+  public Optional<Long> erasure() {
     return Optional.ofNullable(result).map(Result::certificate);
   }
 
   /** Prints answers, with each erasure as it stands now and its certificate saved. */
-  static void print(Session session, List<Answer> answers) {
+  public static void print(Session session, List<Answer> answers) {
     print(session, answers, session::describe);
   }
 
   /** As above, for an answer about one id, to which its certificate is tied even as an alias. */
-  void print(Session session, Subject subject) {
+  public void print(Session session, Subject subject) {
     print(
         session, List.of(this), (erasures, status) -> session.describe(erasures, status, subject));
   }
@@ -69,10 +71,10 @@ record Answer(
   private static void print(
       Session session,
       List<Answer> answers,
-      BiFunction<Erasures, Erasures.Status, Output.Fields> describe) {
+      BiFunction<Erasures, Erasures.Status, Json.Fields> describe) {
     List<Long> indexes =
         answers.stream().flatMap(answer -> answer.erasure().stream()).distinct().toList();
-    Map<Long, Output.Fields> reports = new HashMap<>();
+    Map<Long, Json.Fields> reports = new HashMap<>();
     if (!indexes.isEmpty()) {
       Erasures erasures = new Erasures(session.store());
       erasures
@@ -80,10 +82,10 @@ record Answer(
           .forEach(status -> reports.put(status.index(), describe.apply(erasures, status)));
     }
     Output.lines(
-        answers.stream().<Output.Fields>map(answer -> out -> answer.write(out, reports)).toList());
+        answers.stream().<Json.Fields>map(answer -> out -> answer.write(out, reports)).toList());
   }
 
-  private void write(JsonGenerator out, Map<Long, Output.Fields> reports) throws IOException {
+  private void write(JsonGenerator out, Map<Long, Json.Fields> reports) throws IOException {
     if (line > 0) {
       out.writeNumberField("line", line);
     }
@@ -102,7 +104,7 @@ record Answer(
       Output.optional(out, "note", memories == 0 ? Result.NOTHING_HELD : null);
     }
     if (erasure().isPresent()) {
-      requireNonNull(reports.get(erasure().get())).write(out);
+      requireNonNull(reports.get(erasure().get())).writeTo(out);
     }
   }
 }

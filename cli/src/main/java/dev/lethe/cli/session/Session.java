@@ -1,24 +1,28 @@
-package dev.lethe.cli;
+package dev.lethe.cli.session;
 
+import dev.lethe.cli.io.Output;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.Lease;
 import dev.lethe.cli.stack.Level;
 import dev.lethe.client.LetheClient;
 import dev.lethe.core.certificate.Certificate;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.jobs.ConfiguredBackends;
+import dev.lethe.store.PrivateFiles;
 import dev.lethe.store.Store;
 import dev.lethe.store.finality.Erasures;
-import dev.lethe.store.vault.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -28,11 +32,12 @@ import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** One call's hold on an installation. */
-final class Session implements AutoCloseable {
+public final class Session implements AutoCloseable {
   private final Map<String, String> options;
   private final Store store;
   private final @Nullable Lease lease;
   private final Path certificates;
+  private @Nullable LetheClient client;
 
   private Session(Map<String, String> options, @Nullable Lease lease, Path certificates) {
     this.options = options;
@@ -47,7 +52,7 @@ final class Session implements AutoCloseable {
         Objects.requireNonNullElse(certificates, folder.certificates()));
   }
 
-  static Session on(Lease lease, Path certificates) {
+  public static Session on(Lease lease, Path certificates) {
     return new Session(lease.options(), lease, certificates);
   }
 
@@ -56,33 +61,43 @@ final class Session implements AutoCloseable {
         options, null, Objects.requireNonNullElse(certificates, Path.of("certificates")));
   }
 
-  Store store() {
+  public Store store() {
     return store;
   }
 
-  Configuration options() {
+  public Configuration options() {
     return Configuration.fromMap(options);
   }
 
   /** Says whether the stack stops with this call, so that nothing would finish its erasures. */
-  boolean ownsStack() {
+  public boolean ownsStack() {
     return lease != null && lease.isOwner();
   }
 
-  /** Opens a client. Close it without waiting, since after a failure no answer may come. */
-  LetheClient client() {
-    return new LetheClient(store.backends().kafka(), store.policy().topics());
+  /**
+   * Returns the call's client. It closes without waiting, since after a failure no answer may come.
+   */
+  public LetheClient client() {
+    if (client == null) {
+      client = new LetheClient(store.backends().kafka(), store.policy().topics());
+    }
+    return client;
   }
 
   /** Throws the reason if this call's own job has stopped. */
-  void checkJob() {
+  public void checkJob() {
     if (lease != null) {
       lease.checkJob();
     }
   }
 
+  /** Keeps a server's call alive until a signal ends the process, or its own job stops. */
+  public int runUntilStopped() {
+    return await(new CompletableFuture<Integer>());
+  }
+
   /** Waits for a future, unless the job stops first. */
-  <T> T await(Future<T> future) {
+  public <T> T await(Future<T> future) {
     while (true) {
       try {
         return future.get(200, TimeUnit.MILLISECONDS);
@@ -95,7 +110,7 @@ final class Session implements AutoCloseable {
   }
 
   /** Writes an erasure's certificate, over any from an earlier stage, and returns the file. */
-  Path save(Erasures erasures, Erasures.Status status) {
+  public Path save(Erasures erasures, Erasures.Status status) {
     return save(status.index() + ".json", erasures.certificate(status));
   }
 
@@ -114,12 +129,12 @@ final class Session implements AutoCloseable {
   }
 
   /** Saves an erasure's certificate if it has one, and returns the fields that report on it. */
-  Output.Fields describe(Erasures erasures, Erasures.Status status) {
+  public Json.Fields describe(Erasures erasures, Erasures.Status status) {
     return describe(status, status.hasCertificate() ? save(erasures, status) : null);
   }
 
   /** As above. If the subject was erased as an alias, the certificate is tied to their own id. */
-  Output.Fields describe(Erasures erasures, Erasures.Status status, Subject subject) {
+  public Json.Fields describe(Erasures erasures, Erasures.Status status, Subject subject) {
     Ref ref = store.pepper().identify(subject).ref();
     int alias =
         erasures.entry(status.index()) instanceof Entry.Certified e ? e.aliases().indexOf(ref) : -1;
@@ -130,7 +145,7 @@ final class Session implements AutoCloseable {
     return describe(status, save(name, erasures.certificate(status, subject)));
   }
 
-  private static Output.Fields describe(Erasures.Status status, @Nullable Path certificate) {
+  private static Json.Fields describe(Erasures.Status status, @Nullable Path certificate) {
     return out -> {
       status.writeFields(out);
       Output.optional(out, "certificate", certificate);
@@ -139,6 +154,9 @@ final class Session implements AutoCloseable {
 
   @Override
   public void close() {
+    if (client != null) {
+      client.close(Duration.ZERO);
+    }
     store.close();
     if (lease != null) {
       lease.close();

@@ -1,4 +1,4 @@
-package dev.lethe.cli;
+package dev.lethe.cli.io;
 
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Rejection;
@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A file of JSON lines. A bad line is reported on standard error, and the rest go on. */
-final class JsonLines implements AutoCloseable {
+public final class JsonLines implements AutoCloseable {
   private final InputStream in;
   private final LineReader reader;
   private final long totalBytes;
@@ -18,7 +18,7 @@ final class JsonLines implements AutoCloseable {
   private boolean anyRejected;
 
   /** Opens a file, or standard input for "-". */
-  JsonLines(Path file) throws IOException {
+  public JsonLines(Path file) throws IOException {
     boolean standardInput = file.toString().equals("-");
     if (Files.isDirectory(file)) {
       throw new LetheException(file + " is a folder; give a file of JSON lines");
@@ -33,7 +33,7 @@ final class JsonLines implements AutoCloseable {
    *
    * @param check throws a {@link Rejection} for a bad one
    */
-  @Nullable JsonLine next(Consumer<JsonLine> check) throws IOException {
+  public @Nullable JsonLine next(Consumer<JsonLine> check) throws IOException {
     for (byte[] bytes = reader.next(); bytes != null; bytes = reader.next()) {
       number++;
       try {
@@ -50,12 +50,12 @@ final class JsonLines implements AutoCloseable {
     return null;
   }
 
-  void showProgress(ProgressBar bar) {
+  public void showProgress(ProgressBar bar) {
     bar.show(number, totalBytes > 0 ? (double) reader.consumed() / totalBytes : -1);
   }
 
-  int exitStatus() {
-    return anyRejected ? Lethe.NO : Lethe.OK;
+  public boolean anyRejected() {
+    return anyRejected;
   }
 
   @Override
