@@ -6,7 +6,7 @@ import dev.lethe.cli.io.Output;
 import dev.lethe.cli.session.Session;
 import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
-import java.util.Locale;
+import dev.lethe.core.Wire;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -37,7 +37,7 @@ final class DoctorCommand implements Callable<Integer> {
     Output.line(
         out -> {
           out.writeStringField("check", finding.check());
-          out.writeStringField("status", finding.status().name().toLowerCase(Locale.ROOT));
+          out.writeStringField("status", Wire.of(finding.status()));
           Output.optional(out, "found", finding.found());
           Output.optional(out, "fix", finding.fix());
         });

@@ -159,8 +159,7 @@ final class ImportCommand implements Callable<Integer> {
         out -> {
           Output.optional(out, "id", id);
           out.writeStringField("outcome", outcome.wire());
-          out.writeStringField("reason", reason.message());
-          out.writeStringField("code", reason.code());
+          reason.writeFields(out);
         });
   }
 

@@ -4,6 +4,7 @@ import dev.lethe.cli.io.Output;
 import dev.lethe.cli.session.Session;
 import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Level;
+import dev.lethe.core.command.Json;
 import dev.lethe.jobs.LetheOptions;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
@@ -51,11 +52,7 @@ final class MigrateCommand implements Callable<Integer> {
         createFolderVault(session);
         Installation.prepare(store);
       }
-      Output.line(
-          out -> {
-            out.writeFieldName("applied");
-            out.writeArray(applied.toArray(String[]::new), 0, applied.size());
-          });
+      Output.line(out -> Json.writeStrings(out, "applied", applied.stream()));
     }
     return Lethe.OK;
   }

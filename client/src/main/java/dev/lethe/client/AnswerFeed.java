@@ -46,7 +46,7 @@ final class AnswerFeed implements AutoCloseable {
   private final TopicPartition results;
   private final Window window;
   private final Dispatcher dispatcher;
-  private final Thread thread = Daemons.create("answers", this::run);
+  private final Thread thread = Daemons.repeating("answers", this::attempt, this::disconnect);
   private @Nullable String trouble;
 
   AnswerFeed(KafkaSettings settings, Topics topics, Window window, Dispatcher dispatcher) {
@@ -69,29 +69,24 @@ final class AnswerFeed implements AutoCloseable {
     Daemons.stop(thread);
   }
 
-  private void run() {
+  private void attempt() throws InterruptedException {
     try {
-      while (true) {
-        try {
-          follow(connect());
-        } catch (RetriableException e) {
-          // Only connecting ends this way, and nothing has been sent by then.
-          trouble = e.getMessage();
-          settle(List.of(), Map.of());
-        } catch (InterruptException e) {
-          return;
-        } catch (RuntimeException e) {
-          dispatcher.disconnect(lost(e));
-        }
-        Thread.sleep(RETRY_PAUSE.toMillis());
-      }
-    } catch (InterruptedException e) {
-      // This is how close() ends the thread.
-    } finally {
-      Thread.interrupted();
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
-      admin.close(Duration.ZERO);
+      follow(connect());
+    } catch (RetriableException e) {
+      // Only connecting ends this way, and nothing has been sent by then.
+      trouble = e.getMessage();
+      settle(List.of(), Map.of());
+    } catch (InterruptException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      dispatcher.disconnect(lost(e));
     }
+    Thread.sleep(RETRY_PAUSE.toMillis());
+  }
+
+  private void disconnect() {
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+    admin.close(Duration.ZERO);
   }
 
   /** Fixes where results are read from before any command can go out, and returns that offset. */

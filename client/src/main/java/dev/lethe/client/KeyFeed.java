@@ -31,7 +31,7 @@ final class KeyFeed implements AutoCloseable {
 
   private final Consumer<byte[], byte[]> consumer;
   private final TopicPartition partition;
-  private final Thread thread = Daemons.create("keys", this::run);
+  private final Thread thread = Daemons.repeating("keys", this::attempt, this::disconnect);
   private final CountDownLatch firstKey = new CountDownLatch(1);
   private volatile @Nullable Sealer sealer;
   private volatile String trouble = "is the Lethe job running?";
@@ -65,26 +65,21 @@ final class KeyFeed implements AutoCloseable {
     Daemons.stop(thread);
   }
 
-  private void run() {
+  private void attempt() throws InterruptedException {
     try {
-      while (true) {
-        try {
-          follow();
-        } catch (InterruptException e) {
-          return;
-        } catch (KafkaException e) {
-          trouble = e.toString();
-          LOG.warn("Cannot read ingest keys from {}: {}", partition.topic(), trouble);
-          Thread.sleep(1000);
-        }
-      }
-    } catch (InterruptedException e) {
-      LOG.debug("Stopped following {}", partition.topic());
-    } finally {
-      Thread.interrupted();
-      replace(null);
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
+      follow();
+    } catch (InterruptException e) {
+      throw e;
+    } catch (KafkaException e) {
+      trouble = e.toString();
+      LOG.warn("Cannot read ingest keys from {}: {}", partition.topic(), trouble);
+      Thread.sleep(1000);
     }
+  }
+
+  private void disconnect() {
+    replace(null);
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
   }
 
   private void follow() throws InterruptedException {

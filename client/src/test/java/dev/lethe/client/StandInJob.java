@@ -136,9 +136,10 @@ final class StandInJob implements AutoCloseable {
       if (e.reason().code().equals(Reason.INGEST_KEY_DESTROYED)) {
         bounced.add(record);
       }
+      Result rejected = new Result(at, e.ticket(), Outcome.REJECTED, e.reason(), null, null, null);
       // Twice, as after a crash.
-      report(Result.rejected(at, e));
-      report(Result.rejected(at, e));
+      report(rejected);
+      report(rejected);
       return;
     }
     applied.add(new Applied(command, record));

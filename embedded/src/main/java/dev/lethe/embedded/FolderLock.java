@@ -24,7 +24,32 @@ final class FolderLock implements AutoCloseable {
     this.channel = channel;
   }
 
-  static FolderLock acquire(Path folder) throws IOException {
+  /** Starts a server that keeps the lock, and closes it when it stops. */
+  interface Start<T> {
+    T with(FolderLock lock) throws Exception;
+  }
+
+  /** Takes a folder for a server, and gives it up again if the server does not start. */
+  static <T> T start(String server, Path folder, Start<T> start) {
+    try {
+      FolderLock lock = acquire(folder);
+      try {
+        return start.with(lock);
+      } catch (Exception e) {
+        lock.close();
+        throw e;
+      }
+    } catch (EmbeddedServerException e) {
+      throw e;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new EmbeddedServerException("interrupted while starting " + server, e);
+    } catch (Exception e) {
+      throw new EmbeddedServerException("cannot start " + server + " in " + folder + ": " + e, e);
+    }
+  }
+
+  private static FolderLock acquire(Path folder) throws IOException {
     Path dir = Folders.ownerOnly(folder);
     if (!HELD.add(dir)) {
       throw inUse(dir);

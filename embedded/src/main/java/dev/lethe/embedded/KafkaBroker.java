@@ -79,19 +79,7 @@ public final class KafkaBroker implements AutoCloseable {
 
   /** As {@link #start(Path, int)}, with broker settings that replace or add to the defaults. */
   public static KafkaBroker start(Path dir, int port, Map<String, String> settings) {
-    try {
-      FolderLock lock = FolderLock.acquire(dir);
-      try {
-        return start(lock, port, settings);
-      } catch (Exception e) {
-        lock.close();
-        throw e;
-      }
-    } catch (EmbeddedServerException e) {
-      throw e;
-    } catch (Exception e) {
-      throw new EmbeddedServerException("cannot start Kafka in " + dir + ": " + e, e);
-    }
+    return FolderLock.start("Kafka", dir, lock -> start(lock, port, settings));
   }
 
   private static KafkaBroker start(FolderLock lock, int wantedPort, Map<String, String> settings)

@@ -79,20 +79,7 @@ public final class Postgres implements AutoCloseable {
 
   /** As {@link #start(Path, int, Map)}, with the programs of another installation. */
   public static Postgres start(Path dir, int port, Map<String, String> settings, Path binDir) {
-    try {
-      FolderLock lock = FolderLock.acquire(dir);
-      try {
-        return start(lock, port, settings, binDir);
-      } catch (IOException | InterruptedException | RuntimeException e) {
-        lock.close();
-        throw e;
-      }
-    } catch (IOException e) {
-      throw new EmbeddedServerException("cannot start PostgreSQL in " + dir + ": " + e, e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new EmbeddedServerException("interrupted while starting PostgreSQL", e);
-    }
+    return FolderLock.start("PostgreSQL", dir, lock -> start(lock, port, settings, binDir));
   }
 
   private static Postgres start(

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 public final class ResultsSink extends WorkerOperator<Long, Void> {
   private static final long serialVersionUID = 1L;
 
-  private transient long anchored;
   private transient @Nullable ResultMetrics measured;
 
   public ResultsSink(Backends backends) {
@@ -23,9 +22,6 @@ public final class ResultsSink extends WorkerOperator<Long, Void> {
       measured = new ResultMetrics(store, getMetricGroup());
     }
     ResultRelay relay = new ResultRelay(store, measured::sent);
-    return inbox -> {
-      anchored = highest(inbox, anchored);
-      return relay.step(anchored);
-    };
+    return following(relay::step);
   }
 }

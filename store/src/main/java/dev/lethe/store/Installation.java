@@ -17,6 +17,7 @@ import dev.lethe.store.keyring.Tree;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.vault.Vault;
 import java.util.List;
+import java.util.Optional;
 
 /** Sets an installation up, and checks before each start that its parts belong together. */
 public final class Installation {
@@ -152,14 +153,19 @@ public final class Installation {
 
   /** Tells producers the newest ingest key. Repeating it is harmless. */
   public static void publishIngestKey(Store store) {
+    newestIngestKey(store).ifPresent(store.kafka()::publish);
+  }
+
+  /** Returns the public half of the newest ingest key. */
+  public static Optional<IngestKey> newestIngestKey(Store store) {
     long id = store.db().get(Keyring::newestIngestKey);
-    store
+    return store
         .keyring()
         .ingestKey(id)
-        .ifPresent(
+        .map(
             secret -> {
               try (secret) {
-                store.kafka().publish(IngestKey.of(id, secret));
+                return IngestKey.of(id, secret);
               }
             });
   }

@@ -1,22 +1,19 @@
 package dev.lethe.store;
 
+import dev.lethe.core.Wire;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 
 /** A counter that only rises, kept in the database so that other threads and runs can read it. */
 public enum Progress {
   /** The size of the last signed tree. The bucket is the authority; this may trail it. */
-  ANCHORED("anchored"),
+  ANCHORED,
   /** The log size up to which results are in Kafka. */
-  REPORTED("reported"),
+  REPORTED,
   /** The number of a rotation that should start without waiting for its interval. */
-  ROTATION_WANTED("rotation-wanted");
+  ROTATION_WANTED;
 
-  private final String key;
-
-  Progress(String key) {
-    this.key = key;
-  }
+  private final String key = Wire.of(this);
 
   public long read(Tx tx) throws SQLException {
     return tx.number("SELECT size FROM lethe.progress WHERE stage = ?", key);

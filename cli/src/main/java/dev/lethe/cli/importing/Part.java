@@ -1,6 +1,6 @@
 package dev.lethe.cli.importing;
 
-import java.util.Locale;
+import dev.lethe.core.Wire;
 
 /** The fields of a write that can come from a table. */
 public enum Part {
@@ -13,6 +13,6 @@ public enum Part {
 
   /** Returns its name in a command, which is also its option's. */
   String wire() {
-    return name().toLowerCase(Locale.ROOT);
+    return Wire.of(this);
   }
 }

@@ -1,7 +1,5 @@
 package dev.lethe.cli.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -12,8 +10,6 @@ import dev.lethe.core.command.Limits;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -36,17 +32,8 @@ public record JsonLine(long number, Map<String, String> fields) {
     if (bytes.length > Limits.JSON_BYTES) {
       throw new Rejection(Reason.TOO_LARGE, "the line is over the limit of 1 MiB");
     }
-    try {
-      String json =
-          UTF_8
-              .newDecoder()
-              .decode(ByteBuffer.wrap(bytes))
-              .toString()
-              .replaceFirst("^\\x{FEFF}", "");
-      return new JsonLine(number, read(json, in -> fields(json, in)));
-    } catch (CharacterCodingException e) {
-      throw new Rejection(Reason.INVALID_UNICODE, "the line is not valid UTF-8");
-    }
+    String json = Json.text("the line", bytes);
+    return new JsonLine(number, read(json, in -> fields(json, in)));
   }
 
   private static Map<String, String> fields(String json, JsonParser in) throws IOException {

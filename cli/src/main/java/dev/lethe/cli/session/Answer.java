@@ -95,8 +95,7 @@ public record Answer(
         out, "ticket", result != null ? result.ticket() : requireNonNull(rejection).ticket());
     Reason reason = result != null ? result.reason() : requireNonNull(rejection).reason();
     if (reason != null) {
-      out.writeStringField("reason", reason.message());
-      out.writeStringField("code", reason.code());
+      reason.writeFields(out);
     }
     Long memories = result == null ? null : result.memories();
     if (memories != null) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.console.request.Body;
 import dev.lethe.console.request.Problem;
 import dev.lethe.core.LetheException;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Subject;
 import java.io.IOException;
 import java.util.Collections;
@@ -27,7 +28,7 @@ public record Token(String name, Set<TokenRole> roles, @Nullable String tenant) 
       throw new LetheException("a token needs a role, and a name that matches " + NAME);
     }
     roles = Collections.unmodifiableSet(new TreeSet<>(roles));
-    tenant = tenant == null ? null : Subject.of(tenant, "anyone").tenant();
+    tenant = tenant == null ? null : Subject.canonicalTenant(tenant);
   }
 
   /** Returns the tenant of a request that names none. */
@@ -68,11 +69,7 @@ public record Token(String name, Set<TokenRole> roles, @Nullable String tenant) 
 
   public void writeFields(JsonGenerator out) throws IOException {
     out.writeStringField("name", name);
-    out.writeArrayFieldStart("roles");
-    for (TokenRole role : roles) {
-      out.writeString(role.toString());
-    }
-    out.writeEndArray();
+    Json.writeStrings(out, "roles", roles.stream());
     out.writeBooleanField("allTenants", tenant == null);
     if (tenant != null) {
       out.writeStringField("tenant", tenant);

@@ -1,8 +1,8 @@
 package dev.lethe.console.access;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.lethe.core.Wire;
 import dev.lethe.core.command.Command;
-import java.util.Locale;
 import java.util.Set;
 
 /** What a token may do. No role includes another. */
@@ -26,6 +26,6 @@ public enum TokenRole {
   @JsonValue
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return Wire.of(this);
   }
 }

@@ -17,11 +17,9 @@ import dev.lethe.core.command.Limits;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Rejection;
 import dev.lethe.core.command.Result;
-import dev.lethe.core.crypto.Secret;
 import dev.lethe.core.seal.IngestKey;
 import dev.lethe.store.Backends;
-import dev.lethe.store.Store;
-import dev.lethe.store.keyring.Keyring;
+import dev.lethe.store.Installation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -183,8 +181,7 @@ public final class CommandRoutes implements AutoCloseable {
             out.writeStringField("ticket", rejection.ticket().toString());
           }
           out.writeStringField("outcome", Outcome.REJECTED.wire());
-          out.writeStringField("reason", rejection.reason().message());
-          out.writeStringField("code", rejection.reason().code());
+          rejection.reason().writeFields(out);
         });
   }
 
@@ -211,18 +208,11 @@ public final class CommandRoutes implements AutoCloseable {
   }
 
   private void ingestKey(Exchange exchange) {
-    exchange.answer(Exchange.JSON, stores.get(CommandRoutes::newestKey).toJson());
-  }
-
-  private static IngestKey newestKey(Store store) {
-    long id = store.db().get(Keyring::newestIngestKey);
-    try (Secret key =
-        store
-            .keyring()
-            .ingestKey(id)
-            .orElseThrow(() -> new LetheException("there is no ingest key"))) {
-      return IngestKey.of(id, key);
-    }
+    IngestKey key =
+        stores
+            .get(Installation::newestIngestKey)
+            .orElseThrow(() -> new LetheException("there is no ingest key"));
+    exchange.answer(Exchange.JSON, key.toJson());
   }
 
   private static LetheClient client(Backends backends) {

@@ -88,12 +88,6 @@ public final class Exchange {
     http.contentType(contentType).result(body);
   }
 
-  static void strings(JsonGenerator out, String name, Stream<?> items) throws IOException {
-    String[] texts = items.map(Object::toString).toArray(String[]::new);
-    out.writeFieldName(name);
-    out.writeArray(texts, 0, texts.length);
-  }
-
   static void refuseOver(int maxBytes, long bytes) {
     if (bytes > maxBytes) {
       throw new Problem(413, Reason.TOO_LARGE, "the body is over " + (maxBytes >> 20) + " MiB");

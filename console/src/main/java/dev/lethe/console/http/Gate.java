@@ -3,10 +3,8 @@ package dev.lethe.console.http;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenFile;
 import dev.lethe.console.request.Problem;
-import dev.lethe.core.command.Json;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
-import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;
@@ -47,7 +45,6 @@ public final class Gate {
         .header("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'");
   }
 
-  /** Answers as RFC 9457 says. */
   public static void refuse(Throwable failure, Context http) {
     Problem problem = problem(failure);
     if (problem.status() == 401) {
@@ -55,17 +52,7 @@ public final class Gate {
     } else if (problem.status() == 429 || problem.status() == 503) {
       http.header("Retry-After", "1");
     }
-    http.status(problem.status())
-        .contentType("application/problem+json")
-        .result(
-            Json.object(
-                out -> {
-                  out.writeNumberField("status", problem.status());
-                  out.writeStringField(
-                      "title", HttpStatus.forStatus(problem.status()).getMessage());
-                  out.writeStringField("code", problem.code());
-                  out.writeStringField("detail", problem.getMessage());
-                }));
+    http.status(problem.status()).contentType(Problem.CONTENT_TYPE).result(problem.toJson());
   }
 
   private static Problem problem(Throwable failure) {

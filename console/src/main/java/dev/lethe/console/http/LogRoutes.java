@@ -83,7 +83,7 @@ public final class LogRoutes implements AutoCloseable {
           out.writeStringField("origin", anchor.checkpoint().origin());
           out.writeBinaryField("root", anchor.checkpoint().root());
           writeSigned(out, anchor);
-          Exchange.strings(out, "keys", backends.verifierKeys().stream());
+          Json.writeStrings(out, "keys", backends.verifierKeys().stream());
         });
   }
 
@@ -147,7 +147,7 @@ public final class LogRoutes implements AutoCloseable {
 
   private static void writeProof(JsonGenerator out, List<byte[]> proof, Anchor anchor)
       throws IOException {
-    Exchange.strings(out, "proof", proof.stream().map(Base64.getEncoder()::encodeToString));
+    Json.writeStrings(out, "proof", proof.stream().map(Base64.getEncoder()::encodeToString));
     writeSigned(out, anchor);
   }
 

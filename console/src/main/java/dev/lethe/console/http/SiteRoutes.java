@@ -6,12 +6,11 @@ import dev.lethe.console.access.StorePool;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.console.pages.VerifierPage;
 import dev.lethe.console.request.Problem;
-import dev.lethe.core.crypto.Primitives;
+import dev.lethe.core.command.Json;
 import dev.lethe.store.Head;
 import dev.lethe.store.Policy;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -67,7 +66,7 @@ public final class SiteRoutes {
         out -> {
           exchange.token().writeFields(out);
           out.writeStringField("controller", policy.controller());
-          Exchange.strings(out, "bases", policy.bases().stream().sorted());
+          Json.writeStrings(out, "bases", policy.bases().stream().sorted());
         });
   }
 
@@ -99,8 +98,7 @@ public final class SiteRoutes {
     return Pattern.compile("(?s)<%1$s[^>]*+>(?!</%1$s>)(.+?)</%1$s>".formatted(element))
         .matcher(html)
         .results()
-        .map(inline -> Primitives.sha256(inline.group(1).getBytes(UTF_8)))
-        .map(hash -> " 'sha256-" + Base64.getEncoder().encodeToString(hash) + "'")
+        .map(inline -> VerifierPage.hashSource(inline.group(1)))
         .collect(Collectors.joining());
   }
 

@@ -61,6 +61,11 @@ public final class VerifierPage {
     return Files.write(folder.resolve("index.html"), html());
   }
 
+  /** Returns what a directive of a Content-Security-Policy gains to allow an inline element. */
+  public static String hashSource(String inline) {
+    return " 'sha256-" + StrictBase64.encode(Primitives.sha256(inline.getBytes(UTF_8))) + "'";
+  }
+
   private String assemble() {
     String page = text(TEMPLATE);
     page = replace(page, ICON, icon -> dataUrl(TEMPLATE.resolve(icon.group())));
@@ -94,8 +99,7 @@ public final class VerifierPage {
   }
 
   private static String allow(StringBuilder directive, String inline) {
-    String hash = StrictBase64.encode(Primitives.sha256(inline.getBytes(UTF_8)));
-    directive.append(" 'sha256-").append(hash).append('\'');
+    directive.append(hashSource(inline));
     return inline;
   }
 

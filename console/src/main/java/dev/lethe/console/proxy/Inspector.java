@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.console.request.Problem;
-import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Subject;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
@@ -17,7 +16,6 @@ import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
-import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -136,16 +134,9 @@ final class Inspector extends Handler.Wrapper {
   }
 
   private static void refuse(Problem problem, Response response, Callback callback) {
-    byte[] json =
-        Json.object(
-            out -> {
-              out.writeNumberField("status", problem.status());
-              out.writeStringField("title", HttpStatus.getMessage(problem.status()));
-              out.writeStringField("code", problem.code());
-              out.writeStringField("detail", problem.getMessage());
-            });
+
     response.setStatus(problem.status());
-    response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/problem+json");
-    response.write(true, ByteBuffer.wrap(json), callback);
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, Problem.CONTENT_TYPE);
+    response.write(true, ByteBuffer.wrap(problem.toJson()), callback);
   }
 }

@@ -1,7 +1,7 @@
 package dev.lethe.console.proxy;
 
 import dev.lethe.console.request.Problem;
-import java.util.Locale;
+import dev.lethe.core.Wire;
 import java.util.stream.Stream;
 
 /** Why a request does not go on. None quotes the request. */
@@ -24,7 +24,7 @@ enum Refusal {
   }
 
   Problem problem() {
-    return new Problem(STATUS, name().toLowerCase(Locale.ROOT).replace('_', '-'), detail);
+    return new Problem(STATUS, Wire.of(this), detail);
   }
 
   /** Says whether personal data was seen, as opposed to a request that could not be read. */

@@ -1,7 +1,5 @@
 package dev.lethe.console.request;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -13,8 +11,6 @@ import dev.lethe.core.command.Limits;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,7 +39,7 @@ public final class Body {
   private Body() {}
 
   public static Body parse(byte[] json, List<String> allowed) {
-    try (JsonParser in = JSON.createParser(text(json))) {
+    try (JsonParser in = JSON.createParser(Json.text("the body", json))) {
       if (in.nextToken() != JsonToken.START_OBJECT) {
         throw new Rejection(Reason.MALFORMED_JSON, "the body must be a JSON object");
       }
@@ -162,14 +158,5 @@ public final class Body {
       throw Problem.invalid(field, "must be " + type);
     }
     return value(field);
-  }
-
-  private static String text(byte[] json) {
-    try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(json)).toString();
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
-    } catch (CharacterCodingException e) {
-      throw new Rejection(Reason.INVALID_UNICODE, "the body is not valid UTF-8");
-    }
   }
 }

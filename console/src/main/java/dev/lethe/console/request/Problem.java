@@ -2,15 +2,19 @@ package dev.lethe.console.request;
 
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.LetheException;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
 import dev.lethe.store.HaltException;
+import io.javalin.http.HttpStatus;
 import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A refusal to answer, with its HTTP status and a stable code for programs. */
 public final class Problem extends LetheException {
+  public static final String CONTENT_TYPE = "application/problem+json";
+
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
 
@@ -69,5 +73,16 @@ public final class Problem extends LetheException {
 
   public String code() {
     return code;
+  }
+
+  /** Returns the body of RFC 9457. */
+  public byte[] toJson() {
+    return Json.object(
+        out -> {
+          out.writeNumberField("status", status);
+          out.writeStringField("title", HttpStatus.forStatus(status).getMessage());
+          out.writeStringField("code", code);
+          out.writeStringField("detail", getMessage());
+        });
   }
 }

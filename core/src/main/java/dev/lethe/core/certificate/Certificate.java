@@ -2,11 +2,10 @@ package dev.lethe.core.certificate;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.IntegrityException;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.note.StrictBase64;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 
@@ -66,30 +65,19 @@ public record Certificate(byte[] subjectSalt, String checkpoint, List<Entry> ent
 
   /** Returns one line of UTF-8, without a line break. */
   public byte[] toJson() {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (JsonGenerator json = Fields.JSON.createGenerator(bytes)) {
-      json.writeStartObject();
-      json.writeStringField("format", FORMAT);
-      json.writeStringField("subjectSalt", StrictBase64.encode(subjectSalt));
-      json.writeStringField("checkpoint", checkpoint);
-      json.writeArrayFieldStart("entries");
-      for (Entry entry : entries) {
-        json.writeStartObject();
-        json.writeNumberField("index", entry.index());
-        json.writeStringField("entry", StrictBase64.encode(entry.entry()));
-        json.writeArrayFieldStart("proof");
-        for (byte[] hash : entry.proof()) {
-          json.writeString(StrictBase64.encode(hash));
-        }
-        json.writeEndArray();
-        json.writeEndObject();
-      }
-      json.writeEndArray();
-      json.writeEndObject();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
+    return Json.object(
+        out -> {
+          out.writeStringField("format", FORMAT);
+          out.writeBinaryField("subjectSalt", subjectSalt);
+          out.writeStringField("checkpoint", checkpoint);
+          Json.writeObjects(out, "entries", entries, Certificate::write);
+        });
+  }
+
+  private static void write(JsonGenerator out, Entry entry) throws IOException {
+    out.writeNumberField("index", entry.index());
+    out.writeBinaryField("entry", entry.entry());
+    Json.writeStrings(out, "proof", entry.proof().stream().map(StrictBase64::encode));
   }
 
   private static Entry entry(Fields item) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param what how messages name the object
  */
 record Fields(String what, Map<String, Object> values) {
-  static final JsonFactory JSON =
+  private static final JsonFactory JSON =
       JsonFactory.builder()
           .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(32).build())
           .build();

@@ -1,5 +1,7 @@
 package dev.lethe.core.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
@@ -12,7 +14,10 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Jackson's streaming layer, set up for commands. */
@@ -73,12 +78,16 @@ public final class Json {
   public static void writeList(JsonGenerator out, String field, List<String> values)
       throws IOException {
     if (!values.isEmpty()) {
-      out.writeArrayFieldStart(field);
-      for (String value : values) {
-        out.writeString(Text.wellFormed(field, value));
-      }
-      out.writeEndArray();
+      writeStrings(out, field, values.stream().map(value -> Text.wellFormed(field, value)));
     }
+  }
+
+  /** Writes an array with the text of each item. */
+  public static void writeStrings(JsonGenerator out, String field, Stream<?> items)
+      throws IOException {
+    String[] texts = items.map(Object::toString).toArray(String[]::new);
+    out.writeFieldName(field);
+    out.writeArray(texts, 0, texts.length);
   }
 
   /** Writes an array with an object for each item. */
@@ -91,6 +100,16 @@ public final class Json {
       out.writeEndObject();
     }
     out.writeEndArray();
+  }
+
+  /** Decodes what must be UTF-8, and drops a byte order mark. */
+  public static String text(String what, byte[] json) {
+    try {
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(json)).toString();
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw new Rejection(Reason.INVALID_UNICODE, what + " is not valid UTF-8");
+    }
   }
 
   /** Says what went wrong in {@code what} without Jackson's message, which quotes the input. */

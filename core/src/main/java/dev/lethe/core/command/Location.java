@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Location(
     String store, List<String> records, @Nullable String source, boolean contained) {
-  private static final Pattern NAME = Pattern.compile("[a-z0-9._-]{1,64}");
+  /** The form of a store's name, which reaches the log in clear. */
+  public static final Pattern NAME = Pattern.compile("[a-z0-9._-]{1,64}");
 
   public Location {
     store = Text.trim(store).toLowerCase(Locale.ROOT);

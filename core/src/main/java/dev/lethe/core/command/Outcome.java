@@ -1,22 +1,20 @@
 package dev.lethe.core.command;
 
+import dev.lethe.core.Wire;
+
 /** What became of a command. */
 public enum Outcome {
-  STORED("stored"),
-  ERASED("erased"),
-  ALREADY_ERASED("already-erased"),
-  DEFERRED("deferred"),
-  APPLIED("applied"),
+  STORED,
+  ERASED,
+  ALREADY_ERASED,
+  DEFERRED,
+  APPLIED,
   /** A valid command that policy forbids. */
-  REFUSED("refused"),
+  REFUSED,
   /** Bad input. */
-  REJECTED("rejected");
+  REJECTED;
 
-  private final String wire;
-
-  Outcome(String wire) {
-    this.wire = wire;
-  }
+  private final String wire = Wire.of(this);
 
   public String wire() {
     return wire;
@@ -24,11 +22,7 @@ public enum Outcome {
 
   /** Reverses {@link #wire}, or throws {@link IllegalArgumentException}. */
   public static Outcome ofWire(String wire) {
-    for (Outcome outcome : values()) {
-      if (outcome.wire.equals(wire)) {
-        return outcome;
-      }
-    }
-    throw new IllegalArgumentException("unknown outcome");
+    return Wire.find(values(), Outcome::wire, wire)
+        .orElseThrow(() -> new IllegalArgumentException("unknown outcome"));
   }
 }

@@ -1,5 +1,8 @@
 package dev.lethe.core.command;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+
 /**
  * Why a command was rejected or refused.
  *
@@ -23,4 +26,10 @@ public record Reason(String code, String message) {
   public static final String INGEST_KEY_DESTROYED = "ingest-key-destroyed";
   public static final String SEAL_VERSION = "seal-version";
   public static final String SEAL_DAMAGED = "seal-damaged";
+
+  /** Writes {@code reason} and {@code code} into an open object. */
+  public void writeFields(JsonGenerator out) throws IOException {
+    out.writeStringField("reason", message);
+    out.writeStringField("code", code);
+  }
 }

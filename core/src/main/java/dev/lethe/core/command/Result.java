@@ -31,11 +31,6 @@ public record Result(
     return new Result(position, ticket, outcome, null, null, null, null);
   }
 
-  public static Result rejected(Position position, Rejection rejection) {
-    return new Result(
-        position, rejection.ticket(), Outcome.REJECTED, rejection.reason(), null, null, null);
-  }
-
   /** Returns one line of JSON, without a line break. */
   public byte[] toJson() {
     return Json.object(this::writeFields);
@@ -51,8 +46,7 @@ public record Result(
     }
     out.writeStringField("outcome", outcome.wire());
     if (reason != null) {
-      out.writeStringField("reason", reason.message());
-      out.writeStringField("code", reason.code());
+      reason.writeFields(out);
     }
     if (memories != null) {
       out.writeNumberField("memories", memories);

@@ -1,6 +1,7 @@
 package dev.lethe.core.command;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lethe.core.Wire;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -30,17 +31,18 @@ public record Ruling(
     UNREADABLE;
 
     public String wire() {
-      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+      return Wire.of(this);
     }
 
     static Verdict ofWire(String wire) {
+      return Wire.find(values(), Verdict::wire, wire.toLowerCase(Locale.ROOT))
+          .orElseThrow(Verdict::unknown);
+    }
+
+    private static Rejection unknown() {
       List<String> all = Stream.of(values()).map(Verdict::wire).toList();
-      int place = all.indexOf(wire.toLowerCase(Locale.ROOT));
-      if (place < 0) {
-        throw Field.VERDICT.rejection(
-            Reason.INVALID_FIELD, "must be one of " + String.join(", ", all));
-      }
-      return values()[place];
+      return Field.VERDICT.rejection(
+          Reason.INVALID_FIELD, "must be one of " + String.join(", ", all));
     }
   }
 

@@ -1,22 +1,20 @@
 package dev.lethe.core.command;
 
+import dev.lethe.core.Wire;
+
 /** How far an erasure has come, in order. */
 public enum Stage {
   /** A hold is in its way, and nothing is erased yet. */
-  DEFERRED("deferred"),
+  DEFERRED,
 
   /** The key is removed and the entry logged; every read fails. */
-  SHREDDED("shredded"),
+  SHREDDED,
   /** The entry is under a signed checkpoint in write-once storage; a certificate exists. */
-  ANCHORED("anchored"),
+  ANCHORED,
   /** No key that still exists opens any copy. */
-  FINAL("final");
+  FINAL;
 
-  private final String wire;
-
-  Stage(String wire) {
-    this.wire = wire;
-  }
+  private final String wire = Wire.of(this);
 
   public String wire() {
     return wire;
@@ -24,11 +22,7 @@ public enum Stage {
 
   /** Reverses {@link #wire}, or throws {@link IllegalArgumentException}. */
   public static Stage ofWire(String wire) {
-    for (Stage stage : values()) {
-      if (stage.wire.equals(wire)) {
-        return stage;
-      }
-    }
-    throw new IllegalArgumentException("unknown stage");
+    return Wire.find(values(), Stage::wire, wire)
+        .orElseThrow(() -> new IllegalArgumentException("unknown stage"));
   }
 }

@@ -16,10 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Subject(String tenant, String id) {
   public Subject {
-    tenant = Text.trim(tenant);
-    if (!tenant.isEmpty()) {
-      tenant = normalize("tenant", tenant, Limits.LABEL_CHARACTERS);
-    }
+    tenant = canonicalTenant(tenant);
     id = normalize("subject", Text.trim(id), Limits.ID_CHARACTERS);
     if (isEmailAddress(id) || Text.isUuid(id)) {
       // Some letters compose with their accent only in lower case.
@@ -33,6 +30,12 @@ public record Subject(String tenant, String id) {
 
   public static Subject of(String rawId) {
     return new Subject("", rawId);
+  }
+
+  /** Returns a tenant as a subject has it. Null and blank stand for none. */
+  public static String canonicalTenant(@Nullable String tenant) {
+    String trimmed = tenant == null ? "" : Text.trim(tenant);
+    return trimmed.isEmpty() ? "" : normalize("tenant", trimmed, Limits.LABEL_CHARACTERS);
   }
 
   /** Returns the partition that Kafka's default partitioner would give the id as a record key. */

@@ -1,6 +1,6 @@
 package dev.lethe.core.command;
 
-import java.util.Locale;
+import dev.lethe.core.Wire;
 
 /** The commands that have no fields beyond their {@link Header}. */
 public enum Verb {
@@ -22,6 +22,6 @@ public enum Verb {
 
   /** Returns the value of the {@code type} field. */
   public String wire() {
-    return name().toLowerCase(Locale.ROOT);
+    return Wire.of(this);
   }
 }

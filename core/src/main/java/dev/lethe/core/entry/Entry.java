@@ -347,6 +347,10 @@ public sealed interface Entry {
 
     /** Lethe knows of the place and cannot reach it. */
     public static final String NOT_COVERED = "not covered";
+
+    public static Copy notCovered(String store) {
+      return new Copy(store, NOT_COVERED, null);
+    }
   }
 
   /** A place that data is imported from, and where an erasure does not reach. */

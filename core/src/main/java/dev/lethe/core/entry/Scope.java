@@ -1,8 +1,8 @@
 package dev.lethe.core.entry;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.lethe.core.Wire;
 import dev.lethe.core.command.Outcome;
-import java.util.Locale;
 
 /** How much an erasure covers. */
 public enum Scope {
@@ -15,7 +15,7 @@ public enum Scope {
 
   @JsonValue
   public String wire() {
-    return name().toLowerCase(Locale.ROOT);
+    return Wire.of(this);
   }
 
   /** Returns the outcome that reports such an erasure as done. */

@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * overtake an earlier one that has to be sent again.
  */
 public final class Opener implements AutoCloseable {
-  /** The code for a record whose ingest key is destroyed or never existed. */
-  public static final String INGEST_KEY_DESTROYED = Reason.INGEST_KEY_DESTROYED;
 
   /** How long a record key can outlast the destruction of its ingest key. */
   public static final Duration CACHE_LIFE = Duration.ofSeconds(2);
@@ -119,7 +117,7 @@ public final class Opener implements AutoCloseable {
     }
     if (entry.recordKey == null) {
       throw new Rejection(
-          INGEST_KEY_DESTROYED,
+          Reason.INGEST_KEY_DESTROYED,
           "ingest key " + keyId + " is destroyed or unknown; seal the command to the current key");
     }
     return entry.recordKey;

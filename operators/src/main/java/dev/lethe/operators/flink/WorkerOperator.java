@@ -8,6 +8,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -57,13 +59,15 @@ public abstract class WorkerOperator<I, O> extends StoreOperator<I, O> {
         "worker output");
   }
 
-  /** Empties an inbox of rising sizes, and returns the highest of them and {@code known}. */
-  protected static long highest(Queue<Long> inbox, long known) {
-    long highest = known;
-    for (Long size; (size = inbox.poll()) != null; ) {
-      highest = Math.max(highest, size);
-    }
-    return highest;
+  /** Returns a worker whose step takes the highest of the sizes that have come in, or 0. */
+  protected static Worker<Long> following(LongPredicate step) {
+    AtomicLong highest = new AtomicLong();
+    return inbox -> {
+      for (Long size; (size = inbox.poll()) != null; ) {
+        highest.accumulateAndGet(size, Math::max);
+      }
+      return step.test(highest.get());
+    };
   }
 
   @Initializer

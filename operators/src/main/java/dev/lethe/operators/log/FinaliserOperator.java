@@ -9,8 +9,6 @@ import java.time.Duration;
 public final class FinaliserOperator extends WorkerOperator<Long, Void> {
   private static final long serialVersionUID = 1L;
 
-  private transient long anchored;
-
   public FinaliserOperator(Backends backends) {
     super(backends, Duration.ofMillis(200));
   }
@@ -18,9 +16,6 @@ public final class FinaliserOperator extends WorkerOperator<Long, Void> {
   @Override
   protected Worker<Long> worker() {
     Finaliser finaliser = new Finaliser(store);
-    return inbox -> {
-      anchored = highest(inbox, anchored);
-      return finaliser.step(anchored);
-    };
+    return following(finaliser::step);
   }
 }

@@ -10,7 +10,6 @@ public final class StoreEraserOperator extends WorkerOperator<Long, Void> {
   private static final long serialVersionUID = 1L;
 
   private final String name;
-  private transient long anchored;
 
   public StoreEraserOperator(Backends backends, String name) {
     super(backends, Duration.ofMillis(200));
@@ -21,9 +20,6 @@ public final class StoreEraserOperator extends WorkerOperator<Long, Void> {
   protected Worker<Long> worker() {
     StoreEraser eraser = new StoreEraser(store, name);
     store.closeWith(eraser::close);
-    return inbox -> {
-      anchored = highest(inbox, anchored);
-      return eraser.step(anchored);
-    };
+    return following(eraser::step);
   }
 }

@@ -1,6 +1,6 @@
 package dev.lethe.store.adapter;
 
-import java.util.ArrayList;
+import dev.lethe.store.db.Tx;
 import java.util.Collection;
 import java.util.List;
 
@@ -11,11 +11,6 @@ public final class Chunks {
   private Chunks() {}
 
   public static <T> List<List<T>> of(Collection<T> values) {
-    List<T> all = List.copyOf(values);
-    List<List<T>> chunks = new ArrayList<>();
-    for (int from = 0; from < all.size(); from += SIZE) {
-      chunks.add(all.subList(from, Math.min(all.size(), from + SIZE)));
-    }
-    return chunks;
+    return Tx.slices(values, SIZE);
   }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.store.adapter;
 
 import dev.lethe.core.LetheException;
+import dev.lethe.core.command.Location;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.Locale;
@@ -10,14 +11,10 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /** The other stores that the options {@code lethe.stores.NAME.SETTING} register. */
 public final class Stores implements Serializable {
   public static final String PREFIX = "lethe.stores.";
-
-  /** A name reaches the log in clear. */
-  public static final Pattern NAME = Pattern.compile("[a-z0-9._-]{1,64}");
 
   private static final long serialVersionUID = 1L;
 
@@ -60,9 +57,9 @@ public final class Stores implements Serializable {
   private void add(String key, String value) {
     int dot = key.lastIndexOf('.');
     String name = key.substring(PREFIX.length(), Math.max(dot, PREFIX.length()));
-    if (!NAME.matcher(name).matches()) {
+    if (!Location.NAME.matcher(name).matches()) {
       throw new LetheException(
-          key + " must be " + PREFIX + "NAME.SETTING, with a NAME that matches " + NAME);
+          key + " must be " + PREFIX + "NAME.SETTING, with a NAME that matches " + Location.NAME);
     }
     settings.computeIfAbsent(name, unused -> new TreeMap<>()).put(key.substring(dot + 1), value);
   }

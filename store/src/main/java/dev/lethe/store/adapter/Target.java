@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Target(String tenant, Set<String> ids, Set<String> records) {
   public Target {
-    tenant = canonicalTenant(tenant);
+    tenant = Subject.canonicalTenant(tenant);
     ids = ids.stream().map(id -> Subject.of(id).id()).collect(Collectors.toUnmodifiableSet());
     records = Set.copyOf(records);
   }
@@ -36,7 +36,7 @@ public record Target(String tenant, Set<String> ids, Set<String> records) {
   /** Says whether a stored value is the tenant. Null and blank stand for none. */
   public boolean hasTenant(@Nullable String stored) {
     try {
-      return tenant.equals(canonicalTenant(stored));
+      return tenant.equals(Subject.canonicalTenant(stored));
     } catch (Rejection nobodysTenant) {
       return false;
     }
@@ -45,9 +45,5 @@ public record Target(String tenant, Set<String> ids, Set<String> records) {
   @Override
   public String toString() {
     return "Target";
-  }
-
-  private static String canonicalTenant(@Nullable String tenant) {
-    return Subject.of(tenant, "anyone").tenant();
   }
 }

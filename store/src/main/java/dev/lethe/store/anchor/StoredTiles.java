@@ -6,7 +6,6 @@ import dev.lethe.core.merkle.TileId;
 import dev.lethe.core.merkle.TileSource;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.store.objects.ObjectStore;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
@@ -77,7 +76,7 @@ final class StoredTiles implements TileSource {
   }
 
   private void show(String path, byte[] bytes) {
-    if (!Arrays.equals(store.current(path, bytes.length + 1).orElse(null), bytes)) {
+    if (!store.shows(path, bytes)) {
       store.put(path, bytes);
     }
   }

@@ -1,11 +1,11 @@
 package dev.lethe.store.dossier;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lethe.core.Wire;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.Ref;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * A hold that would defer a person's erasure.
@@ -44,6 +44,6 @@ public record Hold(long index, String at, String basis, Through through) {
   }
 
   private void writeThrough(JsonGenerator out) throws IOException {
-    out.writeStringField("through", through.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    out.writeStringField("through", Wire.of(through));
   }
 }

@@ -29,7 +29,7 @@ public record Reach(String store, String onErasure, long recorded) {
           .addAll(location.records());
     }
     for (Entry.Source source : sources) {
-      records.putIfAbsent(new Entry.Copy(source.name(), Entry.Copy.NOT_COVERED, null), Set.of());
+      records.putIfAbsent(Entry.Copy.notCovered(source.name()), Set.of());
     }
     return records.entrySet().stream()
         .map(

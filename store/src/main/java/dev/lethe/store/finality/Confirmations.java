@@ -36,8 +36,7 @@ final class Confirmations {
   private static final int MAX_COPIES = 150;
 
   /** No store can have this name. */
-  private static final Entry.Copy LOST =
-      new Entry.Copy("places in lost notes", Entry.Copy.NOT_COVERED, null);
+  private static final Entry.Copy LOST = Entry.Copy.notCovered("places in lost notes");
 
   private final Store store;
   private final Set<Long> damaged = new HashSet<>();
@@ -115,7 +114,7 @@ final class Confirmations {
             copies.add(
                 visit.state().equals(Entry.Copy.DELETED)
                     ? new Entry.Copy(name, visit.state(), visit.found())
-                    : new Entry.Copy(name, Entry.Copy.NOT_COVERED, null)));
+                    : Entry.Copy.notCovered(name)));
     if (!leads.complete()) {
       copies.add(LOST);
     }
@@ -128,9 +127,7 @@ final class Confirmations {
       return copies;
     }
     String rest = (copies.size() - MAX_COPIES) + " more places";
-    return Stream.concat(
-            copies.stream().limit(MAX_COPIES),
-            Stream.of(new Entry.Copy(rest, Entry.Copy.NOT_COVERED, null)))
+    return Stream.concat(copies.stream().limit(MAX_COPIES), Stream.of(Entry.Copy.notCovered(rest)))
         .toList();
   }
 

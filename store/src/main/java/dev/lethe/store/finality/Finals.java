@@ -105,7 +105,7 @@ final class Finals {
     List<Entry.Copy> copies = new ArrayList<>(confirmed);
     for (String name : known) {
       if (confirmed.stream().noneMatch(copy -> copy.store().equals(name))) {
-        copies.add(new Entry.Copy(name, Entry.Copy.NOT_COVERED, null));
+        copies.add(Entry.Copy.notCovered(name));
       }
     }
     sources.stream().filter(source -> !copies.contains(source)).forEach(copies::add);

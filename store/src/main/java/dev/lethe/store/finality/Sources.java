@@ -67,9 +67,7 @@ public final class Sources {
 
   /** Returns what a final entry says about them. */
   static List<Entry.Copy> notCovered(Tx tx) throws SQLException {
-    return list(tx).stream()
-        .map(source -> new Entry.Copy(source.name(), Entry.Copy.NOT_COVERED, null))
-        .toList();
+    return list(tx).stream().map(source -> Entry.Copy.notCovered(source.name())).toList();
   }
 
   private static void insert(Tx tx, Entry.Source source) throws SQLException {

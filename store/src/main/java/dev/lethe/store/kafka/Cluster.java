@@ -53,7 +53,7 @@ public final class Cluster implements AutoCloseable {
     this.admin = Admin.create(properties);
   }
 
-  /** Returns the ids of the input topics that this call created. */
+  /** Returns the ids of the topics that this call created. */
   public List<String> createMissingTopics(int partitions) {
     Set<String> present = Pause.join(admin.listTopics().names(), "list Kafka's topics");
     // The size limit leaves room for Lethe to reject an oversized record itself, with a reason.

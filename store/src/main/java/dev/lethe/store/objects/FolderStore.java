@@ -186,8 +186,7 @@ public final class FolderStore implements ObjectStore {
 
   private boolean show(String name, byte[] bytes) {
     Path file = file(name);
-    return withFlushed(name, bytes, temporary -> link(file, temporary))
-        || Arrays.equals(current(name, bytes.length + 1).orElse(null), bytes);
+    return withFlushed(name, bytes, temporary -> link(file, temporary)) || shows(name, bytes);
   }
 
   private interface Naming<T> {

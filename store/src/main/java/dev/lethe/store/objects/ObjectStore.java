@@ -2,6 +2,7 @@ package dev.lethe.store.objects;
 
 import dev.lethe.core.merkle.Tile;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -53,6 +54,11 @@ public interface ObjectStore extends AutoCloseable {
 
   /** Returns what a plain read of the name finds, cut off after {@code maxBytes}. */
   Optional<byte[]> current(String name, int maxBytes);
+
+  /** Says whether a plain read of the name finds exactly these bytes. */
+  default boolean shows(String name, byte[] bytes) {
+    return Arrays.equals(current(name, bytes.length + 1).orElse(null), bytes);
+  }
 
   /** Returns the ids of the name's versions, oldest first. */
   List<String> versions(String name);

@@ -71,16 +71,6 @@ public final class S3Store implements ObjectStore {
       }
       prefix = Names.checkPrefix(prefix.isEmpty() || prefix.endsWith("/") ? prefix : prefix + "/");
     }
-
-    /** Locks in COMPLIANCE mode. */
-    public Settings(
-        String bucket,
-        String prefix,
-        @Nullable String region,
-        @Nullable URI endpoint,
-        Duration retention) {
-      this(bucket, prefix, region, endpoint, LockMode.COMPLIANCE, retention);
-    }
   }
 
   private final Settings settings;
@@ -305,8 +295,7 @@ public final class S3Store implements ObjectStore {
   }
 
   private boolean show(String name, byte[] bytes) {
-    return putIfAbsent(name, bytes).isPresent()
-        || Arrays.equals(current(name, bytes.length + 1).orElse(null), bytes);
+    return putIfAbsent(name, bytes).isPresent() || shows(name, bytes);
   }
 
   private Optional<String> putIfAbsent(String name, byte[] bytes) {

@@ -1,6 +1,6 @@
 package dev.lethe.store.probe;
 
-import java.util.Locale;
+import dev.lethe.core.Wire;
 
 /** Why a probe has no score. docs/probes.md says what to do about each. */
 public enum Cause {
@@ -15,6 +15,6 @@ public enum Cause {
   WRONG_MODEL;
 
   public String wire() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Wire.of(this);
   }
 }

@@ -2,10 +2,12 @@ package dev.lethe.store.vault;
 
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.crypto.Secret;
+import dev.lethe.store.Pause;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.spec.MGF1ParameterSpec;
 import java.security.spec.X509EncodedKeySpec;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import javax.crypto.Cipher;
@@ -119,12 +121,7 @@ final class KmsKeyMaker {
           throw e;
         }
       }
-      try {
-        Thread.sleep(pauseMs);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new VaultUnavailableException("interrupted while waiting for a new KMS key", e);
-      }
+      Pause.sleep(Duration.ofMillis(pauseMs));
     }
   }
 }

@@ -63,11 +63,6 @@ public final class KmsVault implements Vault {
             "KMS waits 7 to 30 days before a deletion, not " + waitingDays);
       }
     }
-
-    /** Generated roots and the shortest wait. */
-    public Settings(String deployment, @Nullable String region, @Nullable URI endpoint) {
-      this(deployment, region, endpoint, DEFAULT_WAITING_DAYS, false);
-    }
   }
 
   private final LongAdder calls = new LongAdder();
@@ -76,10 +71,6 @@ public final class KmsVault implements Vault {
   private final KmsClient kms;
   private final KmsClient destroyer;
   private final KmsInventory inventory;
-
-  public KmsVault(Settings settings) {
-    this(settings, Clock.systemUTC(), null);
-  }
 
   /** With a {@code destroyerRole}, the calls that destroy a root are made as that role. */
   public KmsVault(Settings settings, Clock clock, @Nullable AwsRole destroyerRole) {

@@ -163,11 +163,6 @@ public final class Adversary {
     }
   }
 
-  /** Returns how many distinct wrapped keys it holds. */
-  public int wrappedKeys() {
-    return keys.size();
-  }
-
   /** Computes every key that the vault's present roots lead to, and opens what they fit. */
   public Loot attack(Vault vault) {
     List<Leaf> leaves = unwrapAll(vault);

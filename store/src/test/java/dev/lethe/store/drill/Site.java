@@ -8,7 +8,6 @@ import dev.lethe.core.command.Header;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.command.Topics;
-import dev.lethe.core.crypto.Secret;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.Lane;
@@ -16,9 +15,9 @@ import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.note.LocalSigner;
 import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
-import dev.lethe.core.seal.IngestKey;
 import dev.lethe.core.seal.Sealer;
 import dev.lethe.store.Backends;
+import dev.lethe.store.Installation;
 import dev.lethe.store.Pause;
 import dev.lethe.store.Policy;
 import dev.lethe.store.Store;
@@ -29,7 +28,6 @@ import dev.lethe.store.db.Dialect;
 import dev.lethe.store.db.Role;
 import dev.lethe.store.db.Schema;
 import dev.lethe.store.finality.Erasures;
-import dev.lethe.store.keyring.Keyring;
 import dev.lethe.store.objects.FolderStore;
 import dev.lethe.store.objects.ObjectStore;
 import dev.lethe.store.probe.StandInScorer;
@@ -148,9 +146,7 @@ public final class Site implements Backends, AutoCloseable {
   }
 
   public byte[] seal(Command command) {
-    long id = store().db().get(Keyring::newestIngestKey);
-    try (Secret key = store().keyring().ingestKey(id).orElseThrow();
-        Sealer sealer = new Sealer(IngestKey.of(id, key))) {
+    try (Sealer sealer = new Sealer(Installation.newestIngestKey(store()).orElseThrow())) {
       return sealer.seal(command);
     }
   }

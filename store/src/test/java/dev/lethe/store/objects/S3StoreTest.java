@@ -103,9 +103,7 @@ class S3StoreTest extends ObjectStoreContract {
         .client()
         .putObject(r -> r.bucket(BUCKET).key(prefix + "unlocked"), RequestBody.fromString("x"));
     Instant monthOn = Instant.now().plus(Duration.ofDays(30));
-    S3Store.Settings longer =
-        new S3Store.Settings(
-            BUCKET, prefix, "us-east-1", server.settings("").endpoint(), Duration.ofDays(30));
+    S3Store.Settings longer = server.settings(BUCKET, prefix, Duration.ofDays(30));
     assertThat(store.lockedUntil("a").orElseThrow()).isBefore(monthOn);
 
     try (S3Store renewing = S3Store.open(longer)) {
@@ -122,13 +120,13 @@ class S3StoreTest extends ObjectStoreContract {
   @Test
   void bucketWithoutObjectLock_isRefused() {
     server.client().createBucket(r -> r.bucket("unlocked"));
-    assertThatThrownBy(() -> S3Store.open(server.settings("unlocked", "")))
+    assertThatThrownBy(() -> S3Store.open(server.settings("unlocked", "", Duration.ofDays(1))))
         .hasMessageContaining("unlocked does not have Object Lock");
   }
 
   @Test
   void bucketThatDoesNotExist_isRefused() {
-    assertThatThrownBy(() -> S3Store.open(server.settings("absent", "")))
+    assertThatThrownBy(() -> S3Store.open(server.settings("absent", "", Duration.ofDays(1))))
         .isInstanceOf(LetheException.class)
         .hasMessageContaining("s3://absent/");
   }

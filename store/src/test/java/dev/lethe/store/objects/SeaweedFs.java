@@ -109,11 +109,12 @@ public final class SeaweedFs implements AutoCloseable {
 
   /** Returns settings for a folder of {@link #BUCKET}, locked for a day. */
   public S3Store.Settings settings(String prefix) {
-    return settings(BUCKET, prefix);
+    return settings(BUCKET, prefix, Duration.ofDays(1));
   }
 
-  public S3Store.Settings settings(String bucket, String prefix) {
-    return new S3Store.Settings(bucket, prefix, "us-east-1", endpoint, Duration.ofDays(1));
+  public S3Store.Settings settings(String bucket, String prefix, Duration retention) {
+    return new S3Store.Settings(
+        bucket, prefix, "us-east-1", endpoint, S3Store.LockMode.COMPLIANCE, retention);
   }
 
   /** Returns a client with every permission, to do what Lethe never would. */

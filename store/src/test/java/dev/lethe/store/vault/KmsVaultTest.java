@@ -66,7 +66,7 @@ class KmsVaultTest extends KmsVaultContract {
 
   @Test
   void settingsThatKmsWouldRefuseLaterAreRefusedAtOnce() {
-    assertThatThrownBy(() -> new KmsVault.Settings("a/b", null, null))
+    assertThatThrownBy(() -> new KmsVault.Settings("a/b", null, null, 7, false))
         .hasMessageContaining("deployment name");
     assertThatThrownBy(() -> new KmsVault.Settings("a", null, null, 6, false))
         .hasMessageContaining("7 to 30");

@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
@@ -56,12 +57,17 @@ class MotoKmsTest extends VaultContract {
 
   @Override
   Vault connect() {
-    return new KmsVault(new KmsVault.Settings(deployment, "us-east-1", endpoint));
+    return vaultIn("us-east-1");
   }
 
   @Override
   Vault connectToTheWrongPlace() {
-    return new KmsVault(new KmsVault.Settings(deployment, "eu-west-1", endpoint));
+    return vaultIn("eu-west-1");
+  }
+
+  private Vault vaultIn(String region) {
+    return new KmsVault(
+        new KmsVault.Settings(deployment, region, endpoint, 7, false), Clock.systemUTC(), null);
   }
 
   @Test
