@@ -335,7 +335,7 @@ class ApiTest {
             write(
                 "reads",
                 "long",
-                "'embedding':[9,9],'metadata':{'n':2},'purpose':'support','time':1700000000000"),
+                "'embedding':[9,9],'metadata':{'n':2},'purpose':'Support','time':1700000000000"),
             write("reads", "close", "'embedding':[0.9,0.5],'time':1700000000000"),
             write("reads", "words", "'text':'no vector','time':1700000000001")));
 
@@ -345,6 +345,7 @@ class ApiTest {
     assertThat(hits(admin, "reads", ",'metric':'L2'")).containsExactly("close", "near", "long");
     assertThat(hits(admin, "reads", ",'filter':{'n':{'$gt':1}}")).containsExactly("long");
     assertThat(hits(admin, "reads", ",'purpose':'support'")).containsExactly("long");
+    assertThat(hits(admin, "reads", ",'purpose':'Support'")).containsExactly("long");
     assertThat(search(admin, "reads", "").ok().get("skipped").asInt()).isEqualTo(1);
     assertThat(
             admin.post("/v1/erasures/preview", "{'subject':'reads'}").ok().get("memories").asInt())

@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -161,9 +160,9 @@ public final class MemoryRoutes {
   }
 
   private static Predicate<Memory> wanted(Body body) {
-    Optional<String> purpose = body.string("purpose").map(Memory::canonicalPurpose);
-    Predicate<Memory> wanted =
-        memory -> purpose.isEmpty() || purpose.get().equals(memory.purpose());
+    Set<String> purposes =
+        body.string("purpose").map(Memory::canonicalPurpose).map(Set::of).orElse(Set.of());
+    Predicate<Memory> wanted = memory -> purposes.isEmpty() || memory.hasPurposeAmong(purposes);
     return body.has("filter") ? wanted.and(new Filter(body.value("filter"))) : wanted;
   }
 

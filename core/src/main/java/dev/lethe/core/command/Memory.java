@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,6 +99,11 @@ public record Memory(
   /** Returns the form in which two spellings of a purpose are compared. */
   public static String canonicalPurpose(String purpose) {
     return Normalizer.normalize(Text.trim(purpose).toLowerCase(Locale.ROOT), Normalizer.Form.NFC);
+  }
+
+  /** Says whether its purpose, however it is spelt, is one of these canonical ones. */
+  public boolean hasPurposeAmong(Set<String> canonical) {
+    return purpose != null && canonical.contains(canonicalPurpose(purpose));
   }
 
   public boolean hasExpired(long nowMs) {

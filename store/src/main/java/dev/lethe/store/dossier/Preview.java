@@ -59,11 +59,7 @@ public record Preview(Dossier dossier, boolean whole, long memories, long shared
             (tx, paths) -> {
               List<Memories.Version> covered =
                   Dossier.held(tx, paths, ref).stream()
-                      .filter(
-                          v ->
-                              v.memory().purpose() != null
-                                  && purposes.contains(
-                                      Memory.canonicalPurpose(v.memory().purpose())))
+                      .filter(v -> v.memory().hasPurposeAmong(purposes))
                       .toList();
               return new Preview(
                   Dossier.read(tx, paths, store, subject, ref),
