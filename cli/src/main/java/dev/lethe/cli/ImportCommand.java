@@ -13,7 +13,7 @@ import dev.lethe.cli.stack.Level;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Outcome;
 import dev.lethe.core.command.Reason;
-import java.nio.file.Files;
+import dev.lethe.store.PrivateFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -102,7 +102,7 @@ final class ImportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    String password = passwordFile == null ? null : Files.readString(passwordFile).strip();
+    String password = passwordFile == null ? null : PrivateFiles.readSecret(passwordFile);
     Source source = new Source(url, user, password);
     Import.Choice choice = choice();
     Import.Account account;

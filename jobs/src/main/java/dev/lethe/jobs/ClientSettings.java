@@ -4,8 +4,8 @@ import static dev.lethe.jobs.LetheOptions.JDBC_PREFIX;
 import static dev.lethe.jobs.LetheOptions.KAFKA_PREFIX;
 
 import dev.lethe.core.LetheException;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -71,10 +71,9 @@ final class ClientSettings {
     return kafka;
   }
 
-  /** Returns a file's text, without the byte order mark and line break that editors add. */
   static String read(String file) {
     try {
-      return Files.readString(Path.of(file)).replaceFirst("^\uFEFF", "").strip();
+      return PrivateFiles.readSecret(Path.of(file));
     } catch (IOException e) {
       throw new LetheException("cannot read " + file + ": " + e, e);
     }

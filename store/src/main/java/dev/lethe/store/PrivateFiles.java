@@ -49,6 +49,11 @@ public final class PrivateFiles {
     sync(parent(file));
   }
 
+  /** Returns a password or a key, without the byte order mark and line break that editors add. */
+  public static String readSecret(Path file) throws IOException {
+    return Files.readString(file).replaceFirst("^\uFEFF", "").strip();
+  }
+
   /** Overwrites the file with zeroes, syncs it, and only then unlinks it. */
   public static void shred(Path file) throws IOException {
     overwrite(file, new byte[Math.toIntExact(Files.size(file))]);

@@ -1,8 +1,8 @@
 package dev.lethe.store.adapter;
 
 import dev.lethe.core.LetheException;
+import dev.lethe.store.PrivateFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -78,7 +78,7 @@ public final class Settings {
     Optional<String> file = optional("password-file");
     return () -> {
       try {
-        return file.isEmpty() ? "" : Files.readString(Path.of(file.get())).strip();
+        return file.isEmpty() ? "" : PrivateFiles.readSecret(Path.of(file.get()));
       } catch (IOException e) {
         throw new AdapterException("cannot read " + key("password-file") + ": " + e);
       }

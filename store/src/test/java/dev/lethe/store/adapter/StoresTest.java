@@ -102,7 +102,7 @@ class StoresTest {
     Adapter adapter = crm("password-file", file.toString());
     assertThatThrownBy(() -> adapter.preview(ALICE)).hasMessageContaining("crm.password-file");
 
-    Files.writeString(file, "-secret\r\n");
+    Files.writeString(file, "\uFEFF-secret\r\n");
     assertThat(adapter.preview(ALICE).byPlace()).containsOnlyKeys("notes-secret");
   }
 
