@@ -58,6 +58,7 @@ final class RestoreCommand implements Callable<Integer> {
           out.writeNumberField("erased", report.erased());
           out.writeNumberField("lost", report.lost());
           out.writeNumberField("keysLost", report.keysLost());
+          out.writeNumberField("notesLost", report.notesLost());
         });
     return Lethe.OK;
   }

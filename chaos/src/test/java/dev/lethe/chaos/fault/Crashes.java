@@ -87,10 +87,9 @@ final class Crashes {
     Pause.sleep(Duration.ofSeconds(1));
     victim.kill();
     Pause.sleep(Duration.ofSeconds(2));
-    // A commit of many partial erasures has too many statements to get through such a storm.
-    scene.rig.database().raiseConflicts(0);
     Duration took = scene.recovery(scene.rig.bucket()::heal);
     scene.rig.database().cutCommits(0);
+    scene.rig.database().raiseConflicts(0);
     scene.rig.flink().mend();
     return took;
   }

@@ -359,9 +359,21 @@ public sealed interface Entry {
   /** Writes that a restore could not bring back, as inclusive ranges of log indexes. */
   record Lost(List<long[]> writes) implements Entry {}
 
-  /** A restore, with what became of the writes that its backup lacked. */
+  /**
+   * A restore, with what became of the writes that its backup lacked.
+   *
+   * @param fence with {@code batch}, that of the last anchored commit that the backup had
+   */
   record Restored(
-      String at, long lacked, long recovered, long erased, long lost, long keysLost, long notesLost)
+      String at,
+      long lacked,
+      long recovered,
+      long erased,
+      long lost,
+      long keysLost,
+      long notesLost,
+      long fence,
+      long batch)
       implements Entry {}
 
   /** The erasure of everyone. */

@@ -22,6 +22,9 @@ public final class Database implements AutoCloseable {
   private static final Duration RETRY_BUDGET = Duration.ofSeconds(30);
   private static final long MAX_BACKOFF_MS = 1000;
 
+  /** After a conflict the server is well, and a long transaction may need many tries. */
+  private static final long MAX_CONFLICT_BACKOFF_MS = 100;
+
   private final Connector connector;
   private final @Nullable Dialect forcedDialect;
   private final AtomicLong retries = new AtomicLong();
@@ -107,7 +110,9 @@ public final class Database implements AutoCloseable {
       try {
         return once(exclusive, work);
       } catch (SQLException e) {
-        if (!"40001".equals(e.getSQLState())) {
+        if ("40001".equals(e.getSQLState())) {
+          backoffMs = Math.min(backoffMs, MAX_CONFLICT_BACKOFF_MS);
+        } else {
           close();
         }
         if (!isPassing(e) || System.nanoTime() - deadline > 0) {

@@ -50,6 +50,23 @@ public enum Dialect {
         "SET jit = off");
   }
 
+  /**
+   * Returns a statement that deletes rows by a key of several columns.
+   *
+   * @param arrays one parameter for each of those columns
+   */
+  public String delete(String table, String key, String arrays) {
+    // On PostgreSQL, OFFSET 0 keeps it a lookup for each key; see session().
+    String sql =
+        this == COCKROACHDB
+            ? "DELETE FROM lethe.%1$s WHERE (%2$s) IN (SELECT * FROM unnest(%3$s))"
+            : """
+            DELETE FROM lethe.%1$s WHERE ctid = ANY (ARRAY (
+              SELECT found.ctid FROM unnest(%3$s) AS wanted CROSS JOIN LATERAL (
+                SELECT ctid FROM lethe.%1$s WHERE (%2$s) = ROW (wanted.*) OFFSET 0) AS found))""";
+    return sql.formatted(table, key, arrays);
+  }
+
   /** Returns the statement that starts a transaction which sees one snapshot. */
   String snapshot() {
     return this == COCKROACHDB

@@ -66,6 +66,7 @@ public final class Rights {
               rule("staged", QUEUE, READER, AUDITOR),
               rule("shredded", CHANGE, READER, AUDITOR),
               rule("replaced", QUEUE, READER, AUDITOR),
+              rule("severed", "", READER, AUDITOR),
               rule("migrations", READ, READER, AUDITOR),
               rule("audit_head", READ, READER, AUDITOR),
               rule("audit_keyring", READ, READER, AUDITOR),

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /** Statements within one transaction. */
 public final class Tx {
@@ -123,6 +124,15 @@ public final class Tx {
     return values;
   }
 
+  /** As {@link #listAll}, but streams the rows. */
+  @SafeVarargs
+  public final <T> void forAll(
+      String sql, Visitor visitor, Collection<T> items, Column<T>... columns) throws SQLException {
+    for (List<T> slice : slices(items, ROWS_PER_STATEMENT)) {
+      forEach(sql, visitor, arrays(slice, columns));
+    }
+  }
+
   /** Cuts a collection into lists of at most {@code size}. */
   public static <T> List<List<T>> slices(Collection<T> items, int size) {
     if (items.isEmpty()) {
@@ -132,6 +142,26 @@ public final class Tx {
     List<List<T>> slices = new ArrayList<>();
     for (int from = 0; from < all.size(); from += size) {
       slices.add(all.subList(from, Math.min(all.size(), from + size)));
+    }
+    return slices;
+  }
+
+  /**
+   * Cuts a collection into lists that fit a statement and weigh at most {@code limit}, or hold one.
+   */
+  public static <T> List<List<T>> slices(
+      Collection<T> items, ToLongFunction<T> weight, long limit) {
+    List<List<T>> slices = new ArrayList<>();
+    List<T> slice = new ArrayList<>();
+    long load = 0;
+    for (T item : items) {
+      load += weight.applyAsLong(item);
+      if (slices.isEmpty() || load > limit || slice.size() == ROWS_PER_STATEMENT) {
+        slice = new ArrayList<>();
+        slices.add(slice);
+        load = weight.applyAsLong(item);
+      }
+      slice.add(item);
     }
     return slices;
   }

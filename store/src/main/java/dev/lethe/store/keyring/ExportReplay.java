@@ -8,10 +8,12 @@ import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -91,7 +93,10 @@ public final class ExportReplay {
         "DELETE FROM lethe.memories WHERE leaf = ANY (?::INT8[])",
         dropped,
         Column.int8(KeyRow::id));
-    Kept.delete(tx, dropped.stream().map(KeyRow::id).toList());
+    Set<Long> originals = new HashSet<>(exported.keySet());
+    part.heirs().forEach(originals::remove);
+    dropped.forEach(row -> originals.add(row.id()));
+    Kept.delete(tx, originals);
     KeyRow.insert(tx, part.children());
     return dropped.stream().map(KeyRow::owner).filter(Objects::nonNull).toList();
   }

@@ -88,11 +88,7 @@ public final class Exports {
               List<String> parts = new ArrayList<>();
               SortedSet<Long> replaced = Rekeying.nodes(tx, rotation);
               for (List<Long> nodes : Tx.slices(replaced, NODES_PER_PART)) {
-                parts.add(
-                    put(
-                        objects,
-                        rotation,
-                        new ExportPart(nodes, KeyRow.childrenOf(tx, nodes)).encode()));
+                parts.add(put(objects, rotation, ExportPart.read(tx, nodes).encode()));
               }
               List<String> kept = new ArrayList<>();
               Kept.export(

@@ -9,12 +9,14 @@ import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.Head;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The subjects' keys that one transaction finds, creates and replaces. They close with it. */
@@ -76,16 +78,25 @@ public final class Leaves implements AutoCloseable {
     }
   }
 
-  /** Shreds a key, and puts one in its place that opens only the given rows. */
-  public void replace(SubjectKey key, Collection<MemoryRow> survivors) throws SQLException {
+  /** Shreds keys, and puts one in each one's place that opens only the given rows. Closes them. */
+  public void replace(Map<SubjectKey, Collection<MemoryRow>> survivors) throws SQLException {
     flush();
-    Kept.inherit(tx, key);
-    try (Secret successor = Secret.generate()) {
-      paths().loadAbove(List.of(key.leaf()));
-      KeyRow.rewrap(tx, List.of(paths().wrap(key.leaf(), key.owner(), 0, successor)));
-      Kept.replace(tx, key.leaf(), key.bequeath(successor, survivors));
-    }
-    Keyring.markDirty(tx, List.of(key.leaf()));
+    Set<Long> places = Kept.inherit(tx, survivors.keySet()).keySet();
+    Paths above = paths();
+    above.loadAbove(places);
+    List<KeyRow> rows = new ArrayList<>();
+    Map<Long, List<byte[]>> parts = new HashMap<>();
+    survivors.forEach(
+        (key, inherited) -> {
+          try (key;
+              Secret successor = Secret.generate()) {
+            rows.add(above.wrap(key.leaf(), key.owner(), 0, successor));
+            parts.put(key.leaf(), key.bequeath(successor, inherited));
+          }
+        });
+    KeyRow.rewrap(tx, rows);
+    Kept.replace(tx, parts);
+    Keyring.markDirty(tx, places);
   }
 
   @Override

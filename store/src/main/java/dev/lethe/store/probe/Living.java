@@ -72,7 +72,7 @@ final class Living {
     try (Leaves leaves = new Leaves(tx, () -> paths)) {
       List<Held> rows = new ArrayList<>();
       for (SubjectKey key : leaves.find(ledger.owners(person.ids()))) {
-        Kept.inherit(tx, key);
+        Kept.inherit(tx, List.of(key));
         Rows.newest(tx, key.leaf(), ROWS).forEach(row -> rows.add(new Held(key, row)));
       }
       rows.sort(Comparator.comparing(Held::row, MemoryRow.AGE.reversed()));
@@ -98,7 +98,7 @@ final class Living {
     }
     try (Leaves leaves = new Leaves(tx, () -> paths)) {
       SubjectKey key = leaves.find(List.of(owner.get())).get(0);
-      Kept.inherit(tx, key);
+      Kept.inherit(tx, List.of(key));
       return new Evidence(Finding.MEASURED, new Held(key, row.get()).open(), null, null);
     }
   }

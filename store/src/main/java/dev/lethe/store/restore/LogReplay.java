@@ -57,6 +57,11 @@ final class LogReplay {
   private final List<Entry.Source> sources = new ArrayList<>();
   private final List<Entry.ErasedPart> partsOfCommit = new ArrayList<>();
   private final List<Entry.ErasedPart> lackingParts = new ArrayList<>();
+  private final List<Abandoned> abandoned = new ArrayList<>();
+  private boolean missedARestore;
+  private long lastFence;
+  private long backupFence;
+  private long backupBatch;
   private long commitStart;
   private long lastCommitMs;
   private boolean lacksClearInput;
@@ -95,6 +100,28 @@ final class LogReplay {
   /** Returns the partial erasures that the database's rows do not show, in order. */
   List<Entry.ErasedPart> lackingParts() {
     return lackingParts;
+  }
+
+  /** Returns the backup's batches that an earlier restore, which it has not seen, went without. */
+  List<Abandoned> abandoned() {
+    return abandoned.stream()
+        .filter(
+            batches ->
+                missedARestore
+                    && visible.entrySet().stream()
+                        .anyMatch(
+                            attempt ->
+                                attempt.getValue() > 0
+                                    && batches.contains(attempt.getKey(), attempt.getValue() - 1)))
+        .toList();
+  }
+
+  long backupFence() {
+    return backupFence;
+  }
+
+  long backupBatch() {
+    return backupBatch;
   }
 
   /** Returns where the job goes on reading. */
@@ -188,6 +215,9 @@ final class LogReplay {
                   part, at.topicId(), gap.from().offset() + gap.records(), at.clearUntil()));
     } else if (entry instanceof Entry.ErasedPart part) {
       partsOfCommit.add(part);
+    } else if (entry instanceof Entry.Restored earlier) {
+      abandoned.add(new Abandoned(earlier.fence(), earlier.batch(), lastFence));
+      missedARestore |= index >= accounted;
     } else if (entry instanceof Entry.Signers announced) {
       signers = String.join(" ", announced.keys());
     } else if (entry instanceof Entry.Source source) {
@@ -199,6 +229,11 @@ final class LogReplay {
 
   private void observe(long index, Entry.Committed commit) {
     logged.put(commit.fence(), commit.batch());
+    lastFence = commit.fence();
+    if (visible.getOrDefault(commit.fence(), 0L) >= commit.batch()) {
+      backupFence = commit.fence();
+      backupBatch = commit.batch();
+    }
     // A commit that moved no offset is an expiry's, which the job does again by itself, or an
     // earlier restore's, whose writes are copies of others.
     if (!commit.next().isEmpty()) {

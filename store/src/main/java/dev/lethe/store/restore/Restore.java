@@ -96,6 +96,7 @@ public final class Restore {
     LogReplay replay = new LogReplay(store, anchored, agreed);
     replay.run(progress);
     long keysLost = restoreKeyring();
+    DeadRows.remove(store, replay.abandoned());
     PartReplay.run(store, replay.lackingParts());
     long notesLost =
         store
@@ -105,9 +106,10 @@ public final class Restore {
                     tx.update(
                         "DELETE FROM lethe.notes n WHERE NOT EXISTS (SELECT 1 FROM lethe.keyring k WHERE k.id = n.leaf)"));
     WriteRecovery writes = new WriteRecovery(store, fence, anchored);
+    writes.recoverSevered(store.db().get(DeadRows::severed));
     replay.lacking().forEach(writes::recover);
     Prepared staged = writes.finish();
-    Entry.Restored report = writes.report(keysLost, notesLost);
+    Entry.Restored report = writes.report(keysLost, notesLost, replay);
 
     Layout layout = store.kafka().layout();
     List<Offsets.Cursor> cursors = replay.cursors(layout);
@@ -125,6 +127,8 @@ public final class Restore {
               tx.update("DELETE FROM lethe.offsets WHERE true");
               Offsets.write(tx, cursors);
               Publisher.publish(tx, store, layout.topicIds(), staged, WriteRecovery.BATCH + 1);
+              writes.overwritten().destroy(tx, store.keyring());
+              DeadRows.forget(tx);
               long size = LogTable.append(tx, pepper, entries(writes.lost(), report));
               tx.update(
                   "UPDATE lethe.head SET accounted = ?, residue = ? WHERE id = 1", size, size);

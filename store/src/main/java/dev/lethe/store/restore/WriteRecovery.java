@@ -6,6 +6,7 @@ import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.entry.Scope;
 import dev.lethe.core.input.InputPartition;
+import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.subject.Bars;
@@ -25,6 +26,7 @@ import dev.lethe.store.kafka.PartitionReader;
 import dev.lethe.store.subject.BarTable;
 import dev.lethe.store.subject.Deferral;
 import dev.lethe.store.subject.Tombstone;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -67,6 +69,7 @@ final class WriteRecovery {
   private final List<Prepared> staged = new ArrayList<>();
   private final List<long[]> lost = new ArrayList<>();
   private final Map<Long, Boolean> forgets = new HashMap<>();
+  private final Overwritten overwritten;
   private long lacked;
   private long recovered;
   private long erased;
@@ -75,6 +78,7 @@ final class WriteRecovery {
     this.store = store;
     this.fence = fence;
     this.anchored = anchored;
+    this.overwritten = new Overwritten(fence);
     this.layout = store.kafka().layout();
     this.decoder = store.decoder();
     this.toForget =
@@ -84,26 +88,40 @@ final class WriteRecovery {
             .collect(Collectors.toSet());
   }
 
+  /** Takes up the writes whose rows the backup has, and no key opens. They are the earliest. */
+  void recoverSevered(Set<ByteBuffer> hashes) {
+    if (hashes.isEmpty()) {
+      return;
+    }
+    List<Wanted> ofCommit = new ArrayList<>();
+    anchored.forEach(
+        0,
+        anchored.checkpoint().size(),
+        (bytes, index) -> {
+          Entry entry = Entries.decode(bytes);
+          if (entry instanceof Entry.Stored write
+              && hashes.remove(ByteBuffer.wrap(write.sha256()))) {
+            ofCommit.add(new Wanted(index, write));
+          } else if (entry instanceof Entry.Committed commit) {
+            ofCommit.forEach(wanted -> want(wanted, commit.topics()));
+            ofCommit.clear();
+            readIfFull();
+          }
+        });
+    // No entry has these, so the rows were damaged.
+    lacked += hashes.size();
+  }
+
   void recover(LogReplay.Lacking commit) {
     anchored.forEach(
         commit.from(),
         commit.until(),
         (bytes, index) -> {
           if (Entries.decode(bytes) instanceof Entry.Stored write) {
-            lacked++;
-            missing.add(index);
-            InputPartition part = write.from().partition();
-            if (layout.topicId(part).equals(commit.topicIds().get(part.lane()))
-                && layout.partitions().contains(part)) {
-              window
-                  .computeIfAbsent(part, unused -> new TreeMap<>())
-                  .put(write.from().offset(), new Wanted(index, write));
-            }
+            want(new Wanted(index, write), commit.topicIds());
           }
         });
-    if (missing.size() >= ENTRIES_PER_WINDOW) {
-      readWindow();
-    }
+    readIfFull();
   }
 
   /** Returns what was staged. It moves no offset, since the log already accounts for them. */
@@ -124,9 +142,38 @@ final class WriteRecovery {
     return lost;
   }
 
-  Entry.Restored report(long keysLost, long notesLost) {
+  Overwritten overwritten() {
+    return overwritten;
+  }
+
+  Entry.Restored report(long keysLost, long notesLost, LogReplay replay) {
     return new Entry.Restored(
-        Entries.now(), lacked, recovered, erased, lacked - recovered - erased, keysLost, notesLost);
+        Entries.now(),
+        lacked,
+        recovered,
+        erased,
+        lacked - recovered - erased,
+        keysLost,
+        notesLost,
+        replay.backupFence(),
+        replay.backupBatch());
+  }
+
+  private void want(Wanted wanted, Map<Lane, String> topicIds) {
+    lacked++;
+    missing.add(wanted.index());
+    Place from = wanted.entry().from();
+    InputPartition part = from.partition();
+    if (layout.topicId(part).equals(topicIds.get(part.lane()))
+        && layout.partitions().contains(part)) {
+      window.computeIfAbsent(part, unused -> new TreeMap<>()).put(from.offset(), wanted);
+    }
+  }
+
+  private void readIfFull() {
+    if (missing.size() >= ENTRIES_PER_WINDOW) {
+      readWindow();
+    }
   }
 
   private void readWindow() {
@@ -195,12 +242,21 @@ final class WriteRecovery {
       UUID digest = key.digest(write.memoryId());
       if (wasErasedLater(f, digest, bars)) {
         erased++;
+        if (write.memoryId() != null) {
+          overwritten.add(f.owner(), digest, write.effectiveTimeMs(), f.wanted().index());
+        }
       } else if (mayBeForgotten(f, key, bars)) {
         missing.add(f.wanted().index());
       } else {
+        recovered++;
         MemoryRow row =
             key.encrypt(
-                digest, fence, BATCH, recovered++, write.effectiveTimeMs(), write.plaintext());
+                digest,
+                fence,
+                BATCH,
+                f.wanted().index(),
+                write.effectiveTimeMs(),
+                write.plaintext());
         chunk.add(
             Decision.Stored.of(write, key, row, write.memoryId() != null, Notices.NOTHING_AT_HAND));
       }

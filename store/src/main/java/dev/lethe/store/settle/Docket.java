@@ -11,26 +11,23 @@ import dev.lethe.core.entry.Entry;
 import dev.lethe.core.input.Origin;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.MemoryRow;
-import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.Policy;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.BulkLoad;
 import dev.lethe.store.commit.Notices;
 import dev.lethe.store.commit.Sweeper;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Leaves;
-import dev.lethe.store.subject.Deferral;
 import dev.lethe.store.subject.Expiries;
+import dev.lethe.store.subject.Inventory;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.Note;
 import dev.lethe.store.subject.OpenErasure;
 import dev.lethe.store.subject.Person;
 import dev.lethe.store.subject.Pruning;
-import dev.lethe.store.subject.Rows;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -53,19 +50,21 @@ final class Docket implements AutoCloseable {
 
   final Tx tx;
   final Pepper pepper;
-  final Policy policy;
   final Ledger ledger;
   final Leaves leaves;
+  final Inventory inventory;
+  final Pruning pruning;
   final long fence;
   final String now = Entries.now();
 
+  private final Policy policy;
   private final long batch;
   private final long firstIndex;
-  private final Pruning pruning;
   private final List<Decided> decided = new ArrayList<>();
-  private final List<MemoryRow> rows = new ArrayList<>();
   private final Set<Long> replacing = new HashSet<>();
   private final Set<Expiries.Due> expiries = new HashSet<>();
+  private final Set<Expiries.Due> scheduled = new HashSet<>();
+  private final Set<Expiries.Due> taken = new HashSet<>();
   private final Set<Ref> noticed = new HashSet<>();
   private boolean anyNotes;
   private boolean residue;
@@ -76,7 +75,8 @@ final class Docket implements AutoCloseable {
     this.policy = store.policy();
     this.ledger = new Ledger(tx);
     this.leaves = store.keyring().leaves(tx);
-    this.pruning = new Pruning(tx, leaves);
+    this.inventory = new Inventory(tx);
+    this.pruning = new Pruning(tx, leaves, inventory);
     this.fence = fence;
     this.batch = batch;
     this.firstIndex = firstIndex;
@@ -100,7 +100,10 @@ final class Docket implements AutoCloseable {
     if (first != null) {
       Outcome outcome = Outcome.APPLIED;
       if (erases) {
-        outcome = Deferral.isWaiting(tx, first) ? Outcome.DEFERRED : Outcome.ALREADY_ERASED;
+        boolean waits =
+            ledger.deferrals().of(List.of(request.ref())).stream()
+                .anyMatch(deferral -> deferral.index() == first);
+        outcome = waits ? Outcome.DEFERRED : Outcome.ALREADY_ERASED;
       }
       Origin origin = request.origin();
       log(
@@ -125,7 +128,7 @@ final class Docket implements AutoCloseable {
     MemoryRow row =
         key.encrypt(
             digest, fence, batch, FIRST_SERIAL + index, write.effectiveTimeMs(), write.plaintext());
-    rows.add(row);
+    inventory.add(key.owner(), row);
     if (write.others().isEmpty()) {
       ledger.ties().distrustTally(write.ref(), index);
     }
@@ -134,7 +137,7 @@ final class Docket implements AutoCloseable {
     }
     Long expiresMs = write.expiresMs();
     if (expiresMs != null) {
-      expiries.add(Expiries.Due.of(key.owner().ref(), expiresMs, policy));
+      schedule(key.owner().ref(), expiresMs);
     }
     log(Entry.Stored.of(Decision.Stored.of(write, key, row, false, 0)), null);
   }
@@ -152,20 +155,18 @@ final class Docket implements AutoCloseable {
         : List.of();
   }
 
-  /** Returns the pruning, once the table has every row that is decided so far. */
-  Pruning pruning() throws SQLException {
-    loadRows();
-    return pruning;
+  /** Reads which of these looks for expired memories are still to be taken. */
+  void loadLooks(Collection<Expiries.Due> looks) throws SQLException {
+    scheduled.addAll(Expiries.scheduled(tx, looks));
   }
 
-  long count(Owner owner) throws SQLException {
-    loadRows();
-    return Rows.count(tx, owner);
+  /** Takes a look that was loaded off the schedule, and says whether it was still on it. */
+  boolean take(Expiries.Due look) {
+    return scheduled.contains(look) && taken.add(look);
   }
 
-  boolean has(SubjectKey key, UUID digest) throws SQLException {
-    loadRows();
-    return Rows.has(tx, key.leaf(), digest);
+  void schedule(Ref holder, long expiresMs) {
+    expiries.add(Expiries.Due.of(holder, expiresMs, policy));
   }
 
   /** Tells the operators of all these ids but the one whose command it was. That one knows. */
@@ -175,7 +176,8 @@ final class Docket implements AutoCloseable {
 
   /** Writes everything but the entries, which the same transaction must log. */
   Settlement.Settled finish() throws SQLException {
-    pruning().flush();
+    pruning.flush();
+    Expiries.unschedule(tx, taken);
     Expiries.schedule(tx, expiries);
     Sweeper.queueReplaced(tx, UUID.randomUUID(), fence, batch, replacing);
     Notices.post(tx, firstIndex, noticed);
@@ -203,12 +205,6 @@ final class Docket implements AutoCloseable {
 
   private long nextIndex() {
     return firstIndex + decided.size();
-  }
-
-  private void loadRows() throws SQLException {
-    leaves.flush();
-    BulkLoad.insert(tx, rows);
-    rows.clear();
   }
 
   private Optional<Result> result(long index, Decided next, Set<Long> finals) {

@@ -1,5 +1,7 @@
 package dev.lethe.store.settle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
@@ -76,7 +78,7 @@ final class Erasing {
         ids.add(new Entry.Named(owner.ref(), docket.leaves.obtain(owner).digest(memoryId)));
       }
       for (SubjectKey key : docket.leaves.find(ledger.owners(person.groups()))) {
-        if (docket.has(key, key.digest(memoryId))) {
+        if (docket.inventory.has(key.owner(), key.digest(memoryId))) {
           ids.add(new Entry.Named(key.owner().ref(), key.digest(memoryId)));
         }
       }
@@ -90,7 +92,7 @@ final class Erasing {
 
   /** Runs the deferred erasures of these subjects that nothing holds any more. */
   void resume(Collection<Ref> subjects, Request cause) throws SQLException {
-    for (Deferral deferral : Deferral.of(docket.tx, subjects)) {
+    for (Deferral deferral : ledger.deferrals().of(subjects)) {
       Person person = docket.person(deferral.entry().subject());
       Intent intent = Intent.of(deferral).within(person.with(person.groups()));
       if (holds(intent).isEmpty()) {
@@ -102,18 +104,17 @@ final class Erasing {
 
   void expire(Request.Expire expire) throws SQLException {
     Ref holder = expire.ref();
-    if (!Expiries.take(docket.tx, new Expiries.Due(holder, expire.dueMs()))) {
+    if (!docket.take(new Expiries.Due(holder, expire.dueMs()))) {
       return;
     }
     List<Ref> group = holder.isPerson() ? List.of() : List.of(holder);
     for (SubjectKey key : docket.leaves.find(List.of(ledger.owner(holder)))) {
       Person person = docket.person(holder);
       if (person.holds(group).isEmpty() && !person.isRestricted(group)) {
-        long memories = docket.pruning().remove(key, memory -> memory.hasExpired(expire.dueMs()));
+        long memories = docket.pruning.expire(key, expire.dueMs());
         docket.log(new Entry.Expired(holder, memories, docket.now), null);
       } else {
-        long laterMs = System.currentTimeMillis() + HELD_EXPIRY_RETRY.toMillis();
-        Expiries.schedule(docket.tx, List.of(Expiries.Due.of(holder, laterMs, docket.policy)));
+        docket.schedule(holder, System.currentTimeMillis() + HELD_EXPIRY_RETRY.toMillis());
       }
     }
   }
@@ -144,7 +145,7 @@ final class Erasing {
         docket.leaves.obtain(owner);
       }
       long memories =
-          docket.pruning().erase(ledger, person, intent.purposes(), intent.ids(), docket.pepper);
+          docket.pruning.erase(ledger, person, intent.purposes(), intent.ids(), docket.pepper);
       entry = intent.erasedPart(sentAt, docket.now, memories, person.aliases());
     }
     if (!(entry instanceof Entry.Deferred)) {
@@ -168,16 +169,22 @@ final class Erasing {
             : person.groups());
   }
 
+  /** Says whether an operator's tally counts all that is under a subject's present key. */
+  static boolean isExact(Ledger ledger, Ref subject, Decision.@Nullable Count tally)
+      throws SQLException {
+    return tally != null
+        && tally.generation() == ledger.lifecycle(subject).generation()
+        && ledger.ties().of(subject, Ties.Kind.UNTALLIED).isEmpty();
+  }
+
   private long count(Person person, Decision.@Nullable Count tally) throws SQLException {
     Ref subject = person.ids().get(0);
     long memories = 0;
     for (Owner owner : ledger.owners(person.with(person.groups()))) {
       memories +=
-          tally != null
-                  && owner.equals(new Owner(subject, tally.generation()))
-                  && ledger.ties().of(subject, Ties.Kind.UNTALLIED).isEmpty()
-              ? tally.memories()
-              : docket.count(owner);
+          owner.ref().equals(subject) && isExact(ledger, subject, tally)
+              ? requireNonNull(tally).memories()
+              : docket.inventory.count(owner);
     }
     return memories;
   }

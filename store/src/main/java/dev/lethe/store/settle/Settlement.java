@@ -11,23 +11,22 @@ import dev.lethe.core.subject.Request;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.finality.ClearInput;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.Ties;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Decides the requests that the operators left to one commit. */
 public final class Settlement {
+  private static final int REQUESTS_READ_AHEAD = 1000;
+
   /**
    * What the transaction must go on to log.
    *
@@ -60,9 +59,11 @@ public final class Settlement {
     }
     try (Docket docket = new Docket(tx, store, fence, batch, firstIndex)) {
       Settlement settlement = new Settlement(docket, !store.backends().storeNames().isEmpty());
-      settlement.prepare(referred.stream().map(Decision.Referred::request).toList());
-      for (Decision.Referred next : inOrderSent(referred)) {
-        settlement.decide(next);
+      for (List<Decision.Referred> run : Tx.slices(inOrderSent(referred), REQUESTS_READ_AHEAD)) {
+        ReadAhead.run(docket, settlement.orders, run);
+        for (Decision.Referred next : run) {
+          settlement.decide(next);
+        }
       }
       return docket.finish();
     }
@@ -90,45 +91,6 @@ public final class Settlement {
     return ranked.stream().map(Ranked::decision).toList();
   }
 
-  /** Reads in a few rounds what most requests will ask for. Whatever is left is read on demand. */
-  private void prepare(List<Request> requests) throws SQLException {
-    Set<Ref> commanded = new HashSet<>();
-    Set<Ref> holders = new HashSet<>();
-    Set<Ref> written = new HashSet<>();
-    Set<Ref> clear = new HashSet<>();
-    List<byte[]> digests = new ArrayList<>();
-    for (Request request : requests) {
-      List<Ref> named = List.of(request.ref());
-      byte[] digest = null;
-      if (request instanceof Request.Write write) {
-        named = write.subjects();
-        holders.add(write.holder());
-      } else if (request instanceof Request.Erase erase) {
-        digest = erase.digest();
-      } else if (request instanceof Request.Other other) {
-        named =
-            other.command().subjects().stream().map(s -> docket.pepper.identify(s).ref()).toList();
-        digest = orders.digest(other.command());
-      }
-      (request instanceof Request.Write ? written : commanded).addAll(named);
-      Optional.ofNullable(digest).ifPresent(digests::add);
-      if (request.origin().clear()) {
-        clear.addAll(named);
-      }
-    }
-    written.addAll(holders);
-    Ledger ledger = docket.ledger;
-    ledger.load(commanded);
-    ledger.ties().load(commanded, Ties.Kind.values());
-    ledger.requests().load(digests);
-    docket.notesOn(commanded);
-    ledger.load(written);
-    ledger.loadBars(written);
-    ledger.ties().load(holders, Ties.Kind.MEMBER);
-    docket.leaves.find(ledger.owners(holders));
-    ClearInput.mark(docket.tx, clear);
-  }
-
   private void decide(Decision.Referred referred) throws SQLException {
     Request request = referred.request();
     if (request instanceof Request.Write write) {
@@ -148,7 +110,7 @@ public final class Settlement {
     Optional<Reason> refusal = Optional.empty();
     for (Ref subject : write.subjects()) {
       Lifecycle lifecycle = ledger.lifecycle(subject);
-      Bars bars = ledger.bars(subject);
+      Bars bars = ledger.bars().of(subject);
       UUID ownDigest = bars.byTag().isEmpty() ? null : ownDigest(subject, write);
       refusal =
           refusal
@@ -162,7 +124,7 @@ public final class Settlement {
       if (!holder.isPerson() && ledger.ties().of(holder, Ties.Kind.MEMBER).isEmpty()) {
         docket.log(new Entry.Shared(write.subjects()), null);
       }
-      refusal = ledger.bars(holder).refusal(write, digest, docket.pepper);
+      refusal = ledger.bars().of(holder).refusal(write, digest, docket.pepper);
       if (refusal.isEmpty()) {
         docket.store(write, key, digest);
       }

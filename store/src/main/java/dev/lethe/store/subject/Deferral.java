@@ -8,9 +8,7 @@ import dev.lethe.store.db.Tx;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +20,12 @@ import org.jspecify.annotations.Nullable;
 public record Deferral(long index, Entry.Deferred entry, @Nullable UUID ticket) {
   private static final String SELECT = "SELECT entry, request, ticket FROM lethe.deferrals ";
 
-  /** Returns those of the given subjects, oldest first. */
-  public static List<Deferral> of(Tx tx, Collection<Ref> subjects) throws SQLException {
-    List<Deferral> found =
-        tx.listAll(
-            SELECT + "WHERE ref = ANY (?::BYTEA[])",
-            Deferral::read,
-            subjects,
-            Column.bytes(Ref::bytes));
-    found.sort(Comparator.comparingLong(Deferral::index));
-    return found;
+  static List<Deferral> of(Tx tx, Collection<Ref> subjects) throws SQLException {
+    return tx.listAll(
+        SELECT + "WHERE ref = ANY (?::BYTEA[])",
+        Deferral::read,
+        subjects,
+        Column.bytes(Ref::bytes));
   }
 
   /** Returns the oldest from a log index on. */
@@ -42,21 +36,6 @@ public record Deferral(long index, Entry.Deferred entry, @Nullable UUID ticket) 
 
   public static boolean isWaiting(Tx tx, long index) throws SQLException {
     return tx.number("SELECT count(*) FROM lethe.deferrals WHERE entry = ?", index) > 0;
-  }
-
-  void insert(Tx tx) throws SQLException {
-    tx.update(
-        """
-        INSERT INTO lethe.deferrals (entry, ref, request, ticket) VALUES (?, ?, ?, ?)
-        ON CONFLICT (entry) DO NOTHING""",
-        index,
-        entry.subject().bytes(),
-        Entries.encode(entry),
-        Objects.toString(ticket, ""));
-  }
-
-  static void delete(Tx tx, long index) throws SQLException {
-    tx.update("DELETE FROM lethe.deferrals WHERE entry = ?", index);
   }
 
   private static Deferral read(ResultSet row) throws SQLException {

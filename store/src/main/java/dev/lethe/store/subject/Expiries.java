@@ -4,9 +4,11 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Policy;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
@@ -47,15 +49,33 @@ public final class Expiries {
     return Set.copyOf(
         tx.list(
             "SELECT DISTINCT due_ms, ref FROM lethe.expiries WHERE due_ms <= ? ORDER BY due_ms, ref LIMIT ?",
-            row -> new Due(Ref.of(row.getBytes(2)), row.getLong(1)),
+            Expiries::read,
             untilMs,
             limit));
   }
 
-  /** Takes a look off the schedule, and says whether it was still on it. */
-  public static boolean take(Tx tx, Due due) throws SQLException {
-    return tx.update(
-            "DELETE FROM lethe.expiries WHERE due_ms = ? AND ref = ?", due.atMs, due.ref.bytes())
-        > 0;
+  /** Returns those of the looks that are on the schedule. */
+  public static List<Due> scheduled(Tx tx, Collection<Due> looks) throws SQLException {
+    return tx.listAll(
+        """
+        SELECT s.due_ms, s.ref FROM unnest(?::INT8[], ?::BYTEA[]) AS s (due_ms, ref)
+        CROSS JOIN LATERAL (
+          SELECT 1 FROM lethe.expiries e WHERE e.due_ms = s.due_ms AND e.ref = s.ref LIMIT 1) AS e""",
+        Expiries::read,
+        looks,
+        Column.int8(Due::atMs),
+        Column.bytes(due -> due.ref.bytes()));
+  }
+
+  public static void unschedule(Tx tx, Collection<Due> looks) throws SQLException {
+    tx.updateAll(
+        tx.dialect().delete("expiries", "due_ms, ref", "?::INT8[], ?::BYTEA[]"),
+        looks,
+        Column.int8(Due::atMs),
+        Column.bytes(due -> due.ref.bytes()));
+  }
+
+  private static Due read(ResultSet row) throws SQLException {
+    return new Due(Ref.of(row.getBytes(2)), row.getLong(1));
   }
 }

@@ -1,11 +1,8 @@
 package dev.lethe.store.subject;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lethe.core.entry.Answers;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
-import dev.lethe.core.subject.Bars;
 import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
@@ -34,11 +31,12 @@ public final class Ledger {
   private final Tx tx;
   private final Ties ties;
   private final Requests requests;
+  private final BarTable bars;
+  private final Deferrals deferrals;
   private final ProbeTable probes;
   private final Set<Ref> asked = new HashSet<>();
   private final Map<Ref, Tombstone> tombstones = new HashMap<>();
   private final Map<Ref, Tombstone> changed = new HashMap<>();
-  private final Map<Ref, Bars> bars = new HashMap<>();
   private final Map<Long, Entry.Noted> notes = new HashMap<>();
   private final List<OpenErasure> opened = new ArrayList<>();
   private final List<Errand> errands = new ArrayList<>();
@@ -49,6 +47,8 @@ public final class Ledger {
     this.tx = tx;
     this.ties = new Ties(tx);
     this.requests = new Requests(tx);
+    this.bars = new BarTable(tx);
+    this.deferrals = new Deferrals(tx);
     this.probes = new ProbeTable(tx);
   }
 
@@ -57,11 +57,12 @@ public final class Ledger {
     tombstones.putAll(Tombstone.read(tx, refs.stream().filter(asked::add).toList()));
   }
 
-  /** As {@link #load}, for bars. */
-  public void loadBars(Collection<Ref> refs) throws SQLException {
-    List<Ref> missing =
-        refs.stream().filter(ref -> bars.putIfAbsent(ref, Bars.NONE) == null).toList();
-    bars.putAll(BarTable.read(tx, missing));
+  public BarTable bars() {
+    return bars;
+  }
+
+  public Deferrals deferrals() {
+    return deferrals;
   }
 
   public Ties ties() {
@@ -91,11 +92,6 @@ public final class Ledger {
         .toList();
   }
 
-  public Bars bars(Ref ref) throws SQLException {
-    loadBars(List.of(ref));
-    return requireNonNull(bars.get(ref));
-  }
-
   /** Returns the log index of a subject's latest erasure, even if they were reopened since. */
   public Optional<Long> erasure(Ref ref) throws SQLException {
     load(List.of(ref));
@@ -112,10 +108,8 @@ public final class Ledger {
     if (entry instanceof Entry.Erased e) {
       erase(index, e);
     } else if (entry instanceof Entry.ErasedPart e) {
-      BarTable.raise(tx, index, e, e.person());
-      e.person().forEach(bars::remove);
+      bars.raise(index, e);
       e.person().forEach(id -> ties.distrustTally(id, index));
-      e.ids().forEach(memory -> bars.remove(memory.holder()));
     } else if (entry instanceof Entry.Expired e) {
       ties.distrustTally(e.subject(), index);
     } else if (entry instanceof Entry.AlreadyErased e) {
@@ -128,9 +122,9 @@ public final class Ledger {
     } else if (entry instanceof Entry.Reopened e) {
       reopen(e.subject());
     } else if (entry instanceof Entry.Deferred e) {
-      new Deferral(index, e, ticket).insert(tx);
+      deferrals.add(new Deferral(index, e, ticket));
     } else if (entry instanceof Entry.Resumed e) {
-      Deferral.delete(tx, e.deferral());
+      deferrals.remove(e.deferral());
     } else if (entry instanceof Entry.Noted e) {
       notes.put(index, e);
     } else if (entry instanceof Entry.Confirmed e) {
@@ -157,6 +151,8 @@ public final class Ledger {
     Tombstone.write(tx, changed.values());
     ties.flush();
     requests.flush();
+    bars.flush();
+    deferrals.flush();
     probes.flush();
     Note.insert(tx, notes);
     OpenErasure.insert(tx, opened);
@@ -207,8 +203,7 @@ public final class Ledger {
     if (erasure.isPresent()) {
       set(ref, lifecycle(ref).reopened(), erasure.get());
     }
-    BarTable.reopen(tx, ref);
-    bars.remove(ref);
+    bars.reopen(ref);
   }
 
   private void tie(long index, Entry entry) throws SQLException {

@@ -156,7 +156,7 @@ public final class Memories {
     for (SubjectKey key : keys) {
       byLeaf.put(key.leaf(), key);
       if (from.equals(Stamp.NONE)) {
-        Kept.inherit(tx, key);
+        Kept.inherit(tx, List.of(key));
       }
       Rows.forEach(
           tx,

@@ -23,7 +23,12 @@ public final class Person {
   }
 
   public static Person of(Ties ties, Ref ref) throws SQLException {
-    return new Person(ties, withAliases(ties, List.of(ref)));
+    return of(ties, List.of(ref));
+  }
+
+  /** Takes several people as one, to learn what all of them reach. */
+  public static Person of(Ties ties, Collection<Ref> refs) throws SQLException {
+    return new Person(ties, withAliases(ties, refs));
   }
 
   /** Returns all of the person's ids, first the one that was asked for. */

@@ -1,40 +1,38 @@
 package dev.lethe.store.subject;
 
-import dev.lethe.core.IntegrityException;
-import dev.lethe.core.command.Memory;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.SubjectKey;
-import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.keyring.Kept;
 import dev.lethe.store.keyring.Leaves;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
- * Destroys some of the memories under a key, within one transaction. Their rows are deleted at
- * once. Then the key is replaced by one that opens only the survivors.
+ * Destroys some of the memories under a key, within one transaction. At its end their rows are
+ * deleted, and the key is replaced by one that opens only the survivors.
  */
 public final class Pruning {
   private final Tx tx;
   private final Leaves leaves;
+  private final Inventory inventory;
   private final Set<SubjectKey> pruned = new LinkedHashSet<>();
 
-  public Pruning(Tx tx, Leaves leaves) {
+  public Pruning(Tx tx, Leaves leaves, Inventory inventory) {
     this.tx = tx;
     this.leaves = leaves;
+    this.inventory = inventory;
   }
 
   /** Removes a person's memories with these purposes or ids, and returns how many there were. */
@@ -54,83 +52,60 @@ public final class Pruning {
     }
     for (Entry.Named memory : ids) {
       for (SubjectKey key : leaves.find(List.of(ledger.owner(memory.holder())))) {
-        memories += removeIds(key, List.of(memory.digest()));
+        pruned.add(key);
+        memories += inventory.has(key.owner(), memory.digest()) ? 1 : 0;
+        inventory.remove(key.owner(), memory.digest());
       }
     }
     return memories;
   }
 
-  private long removeIds(SubjectKey key, Collection<UUID> digests) throws SQLException {
+  /** Removes the memories that had expired by a time, and returns how many there were. */
+  public long expire(SubjectKey key, long dueMs) throws SQLException {
     pruned.add(key);
-    return Set.copyOf(
-            tx.listAll(
-                "DELETE FROM lethe.memories m WHERE m.leaf = ? AND m.digest = ANY (?::UUID[]) AND %s RETURNING m.digest"
-                    .formatted(Rows.PUBLISHED),
-                row -> row.getObject(1, UUID.class),
-                digests,
-                all -> key.leaf(),
-                Column.text(digest -> digest)))
-        .size();
+    return remove(key, memory -> memory.expiresMs() != null && memory.expiresMs() <= dueMs);
   }
 
-  /** Removes the memories whose present version is doomed, and returns how many there were. */
-  public long remove(SubjectKey key, Predicate<Memory> doomed) throws SQLException {
-    Map<UUID, MemoryRow> latest = new HashMap<>();
-    Set<UUID> digests = new HashSet<>();
-    Kept.inherit(tx, key);
-    Rows.forEach(
-        tx,
-        key.leaf(),
-        0,
-        0,
-        row -> {
-          MemoryRow label = row.withoutCiphertext();
-          if (latest.merge(row.digest(), label, Rows::later).equals(label)) {
-            // A row that was tampered with may be one of them, and can be put back as it was.
-            if (open(key, row).map(doomed::test).orElse(true)) {
-              digests.add(row.digest());
-            } else {
-              digests.remove(row.digest());
-            }
-          }
-        });
-    return removeIds(key, digests);
-  }
-
-  /** Deletes the rows that an old backup has, and that were destroyed after it. */
-  public void removeUnreadable(SubjectKey key) throws SQLException {
-    List<MemoryRow> dead = new ArrayList<>();
-    Kept.inherit(tx, key);
-    Rows.forEach(
-        tx,
-        key.leaf(),
-        0,
-        0,
-        row -> {
-          if (open(key, row).isEmpty()) {
-            dead.add(row.withoutCiphertext());
-          }
-        });
-    Rows.delete(tx, dead);
-  }
-
-  /** Replaces each key that was pruned. Earlier versions of the survivors go with the old key. */
+  /** Writes the new keys and rows, and replaces each key that was pruned. */
   public void flush() throws SQLException {
-    for (SubjectKey key : pruned) {
-      List<MemoryRow> rows = Rows.labels(tx, key.leaf());
-      Map<UUID, MemoryRow> survivors = new HashMap<>();
-      rows.forEach(row -> survivors.merge(row.digest(), row, Rows::later));
-      Rows.delete(
-          tx, rows.stream().filter(row -> !row.equals(survivors.get(row.digest()))).toList());
-      leaves.replace(key, survivors.values());
+    leaves.flush();
+    inventory.flush();
+    for (List<SubjectKey> keys : inventory.inGroups(pruned)) {
+      cut(tx, leaves, keys, (key, row) -> inventory.isRemoved(key.owner(), row));
     }
   }
 
-  private static Optional<Memory> open(SubjectKey key, MemoryRow row) {
-    try {
-      return Optional.of(Memory.decode(key.decrypt(row)));
-    } catch (IntegrityException unreadable) {
-      return Optional.empty();
+  /** Deletes rows, and replaces their keys. Earlier versions of the survivors go too. */
+  public static void cut(
+      Tx tx, Leaves leaves, List<SubjectKey> keys, BiPredicate<SubjectKey, MemoryRow> doomed)
+      throws SQLException {
+    Map<Long, List<MemoryRow>> labels =
+        Rows.labels(tx, keys.stream().map(SubjectKey::leaf).toList()).stream()
+            .collect(Collectors.groupingBy(MemoryRow::leaf));
+    List<MemoryRow> dead = new ArrayList<>();
+    Map<SubjectKey, Collection<MemoryRow>> survivors = new HashMap<>();
+    for (SubjectKey key : keys) {
+      List<MemoryRow> rows = labels.getOrDefault(key.leaf(), List.of());
+      Map<UUID, MemoryRow> latest = new HashMap<>();
+      rows.stream()
+          .filter(row -> !doomed.test(key, row))
+          .forEach(row -> latest.merge(row.digest(), row, Rows::later));
+      rows.stream().filter(row -> !row.equals(latest.get(row.digest()))).forEach(dead::add);
+      survivors.put(key, latest.values());
     }
+    Rows.delete(tx, dead);
+    leaves.replace(survivors);
+  }
+
+  private long remove(SubjectKey key, Predicate<Inventory.Traits> doomed) throws SQLException {
+    long memories = 0;
+    for (Inventory.Traits memory : inventory.open(key)) {
+      // A row that was tampered with may be one of them, and can be put back as it was.
+      if (!memory.readable() || doomed.test(memory)) {
+        inventory.remove(key.owner(), memory.label().digest());
+        memories++;
+      }
+    }
+    return memories;
   }
 }

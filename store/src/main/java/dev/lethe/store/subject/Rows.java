@@ -1,14 +1,20 @@
 package dev.lethe.store.subject;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
+import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.keyring.Kept;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
@@ -25,21 +31,22 @@ public final class Rows {
   /** A subject's writes from one batch on. */
   public record Since(Owner owner, long fence, long batch) {}
 
-  /** Counts an owner's memories without opening them. */
-  public static long count(Tx tx, Owner owner) throws SQLException {
-    return tx.number(
+  /** Counts the memories of those owners who have a key, without opening any. */
+  static Map<Owner, Long> counts(Tx tx, Collection<Owner> owners) throws SQLException {
+    Map<Owner, Long> counts = new HashMap<>();
+    tx.forAll(
         """
-        SELECT count(DISTINCT m.digest) FROM lethe.memories m
-        WHERE m.leaf = (SELECT id FROM lethe.keyring WHERE owner = ? AND generation = ?) AND %s"""
+        SELECT s.ref, s.generation, (
+          SELECT count(DISTINCT m.digest) FROM lethe.memories m WHERE m.leaf = k.id AND %s)
+        FROM unnest(?::BYTEA[], ?::INT8[]) AS s (ref, generation)
+        CROSS JOIN LATERAL (
+          SELECT id FROM lethe.keyring WHERE owner = s.ref AND generation = s.generation OFFSET 0) AS k"""
             .formatted(PUBLISHED),
-        owner.ref().bytes(),
-        owner.generation());
-  }
-
-  /** Says whether a memory is there. */
-  public static boolean has(Tx tx, long leaf, UUID digest) throws SQLException {
-    String sql = "SELECT 1 FROM lethe.memories m WHERE m.leaf = ? AND m.digest = ? AND %s LIMIT 1";
-    return tx.first(sql.formatted(PUBLISHED), row -> 1, leaf, digest).isPresent();
+        row -> counts.put(new Owner(Ref.of(row.getBytes(1)), row.getLong(2)), row.getLong(3)),
+        owners,
+        Column.bytes(owner -> owner.ref().bytes()),
+        Column.int8(Owner::generation));
+    return counts;
   }
 
   /** Visits the digests of published writes. */
@@ -77,6 +84,22 @@ public final class Rows {
         batch);
   }
 
+  /** Visits every published version under these keys, which can then open the inherited ones. */
+  public static void forEach(
+      Tx tx, List<SubjectKey> keys, BiConsumer<SubjectKey, MemoryRow> visitor) throws SQLException {
+    Map<Long, SubjectKey> byLeaf = Kept.inherit(tx, keys);
+    tx.forAll(
+        """
+        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext, m.leaf
+        FROM lethe.memories m WHERE m.leaf = ANY (?::INT8[]) AND %s"""
+            .formatted(PUBLISHED),
+        r ->
+            visitor.accept(
+                requireNonNull(byLeaf.get(r.getLong(7))), row(r.getLong(7), r, r.getBytes(6))),
+        byLeaf.keySet(),
+        Column.int8());
+  }
+
   /** Returns the published versions that were written last. */
   public static List<MemoryRow> newest(Tx tx, long leaf, int limit) throws SQLException {
     return select(
@@ -110,21 +133,30 @@ public final class Rows {
   }
 
   /** Returns every published version, without its ciphertext. */
-  static List<MemoryRow> labels(Tx tx, long leaf) throws SQLException {
-    return tx.list(
+  static List<MemoryRow> labels(Tx tx, Collection<Long> leaves) throws SQLException {
+    return tx.listAll(
         """
-        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms FROM lethe.memories m
-        WHERE m.leaf = ? AND %s"""
+        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.leaf FROM lethe.memories m
+        WHERE m.leaf = ANY (?::INT8[]) AND %s"""
             .formatted(PUBLISHED),
-        r -> row(leaf, r, new byte[0]),
-        leaf);
+        r -> row(r.getLong(6), r, new byte[0]),
+        leaves,
+        Column.int8());
   }
 
   /** Deletes single versions. */
   public static void delete(Tx tx, List<MemoryRow> rows) throws SQLException {
-    tx.updateEach(
-        "DELETE FROM lethe.memories WHERE leaf = ? AND fence = ? AND batch = ? AND serial = ?",
-        rows.stream().map(r -> new Object[] {r.leaf(), r.fence(), r.batch(), r.serial()}).toList());
+    tx.updateAll(
+        tx.dialect()
+            .delete(
+                "memories",
+                "leaf, fence, batch, serial",
+                "?::INT8[], ?::INT8[], ?::INT8[], ?::INT8[]"),
+        rows,
+        Column.int8(MemoryRow::leaf),
+        Column.int8(MemoryRow::fence),
+        Column.int8(MemoryRow::batch),
+        Column.int8(MemoryRow::serial));
   }
 
   /** Returns the versions under these keys that a later one has replaced, without ciphertext. */

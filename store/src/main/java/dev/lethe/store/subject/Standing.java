@@ -50,7 +50,7 @@ public record Standing(
         shared,
         person.aliases().size(),
         List.copyOf(person.holds(person.groups())),
-        Deferral.of(tx, person.ids()).stream().map(Deferral::index).findFirst().orElse(null),
+        ledger.deferrals().of(person.ids()).stream().map(Deferral::index).findFirst().orElse(null),
         ProbeReport.of(tx, person.ids()));
   }
 
@@ -73,10 +73,6 @@ public record Standing(
   }
 
   private static long count(Tx tx, List<Owner> owners) throws SQLException {
-    long memories = 0;
-    for (Owner owner : owners) {
-      memories += Rows.count(tx, owner);
-    }
-    return memories;
+    return Rows.counts(tx, owners).values().stream().mapToLong(Long::longValue).sum();
   }
 }

@@ -116,11 +116,12 @@ public final class Ties {
   }
 
   void flush() throws SQLException {
-    tx.updateEach(
-        "DELETE FROM lethe.ties WHERE ref = ? AND kind = ? AND other = ?",
-        removed.stream()
-            .map(tie -> new Object[] {tie.ref.bytes(), tie.kind.wire, tie.other.bytes()})
-            .toList());
+    tx.updateAll(
+        tx.dialect().delete("ties", "ref, kind, other", "?::BYTEA[], ?::TEXT[], ?::BYTEA[]"),
+        removed,
+        Column.bytes(tie -> tie.ref.bytes()),
+        Column.text(tie -> tie.kind.wire),
+        Column.bytes(tie -> tie.other.bytes()));
     tx.updateAll(
         """
         INSERT INTO lethe.ties (ref, kind, other, entry)

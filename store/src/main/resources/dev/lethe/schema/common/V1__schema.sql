@@ -238,6 +238,11 @@ CREATE TABLE lethe.staged (
   bundles TEXT[] NOT NULL
 );
 
+-- While a restore runs: the backup's rows that no key opens, and that nobody erased.
+CREATE TABLE lethe.severed (
+  sha256 BYTEA PRIMARY KEY
+);
+
 -- Work for the sweeper: ciphertext whose key is gone, and subjects with replaced memories.
 CREATE TABLE lethe.shredded (
   id     UUID   PRIMARY KEY,

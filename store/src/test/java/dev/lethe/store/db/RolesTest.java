@@ -161,6 +161,7 @@ class RolesTest {
             "result",
             "request",
             "confirmation",
+            "sha256",
             "tag");
   }
 

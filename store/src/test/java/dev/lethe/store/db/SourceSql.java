@@ -47,7 +47,8 @@ final class SourceSql {
   private static final int MAX_CALLS = 3;
 
   private static final Pattern RUNS_SQL =
-      Pattern.compile("(update|list)(All|Each)?|forEach|first|number|execute\\w*|prepareStatement");
+      Pattern.compile(
+          "(update|list)(All|Each)?|forEach|forAll|first|number|execute\\w*|prepareStatement");
   private static final Pattern LOOKS_LIKE_SQL =
       Pattern.compile(
           "\\b(SELECT|INSERT|UPSERT|UPDATE|DELETE|TRUNCATE|COPY|CREATE|ALTER|DROP|GRANT|REVOKE|SET|SHOW|LOCK|WITH|WHERE|ON CONFLICT|ORDER BY)\\s");

@@ -41,7 +41,12 @@ final class Statements {
             new Text(
                 text.file(), text.sql().replace("FROM (" + SourceSql.UNKNOWN, "FROM (SELECT 1")));
     Dialect dialect = Dialect.COCKROACHDB;
-    Stream.concat(dialect.session().stream(), Stream.of(dialect.snapshot(), dialect.lockHead()))
+    Stream.concat(
+            dialect.session().stream(),
+            Stream.of(
+                dialect.snapshot(),
+                dialect.lockHead(),
+                dialect.delete("expiries", "due_ms, ref", "?::INT8[], ?::BYTEA[]")))
         .forEach(sql -> all.add(new Text("Dialect", sql)));
     for (String object : List.of("TABLE lethe.log", "FUNCTION lethe.delete_unlogged(UUID[])")) {
       for (boolean lacking : List.of(true, false)) {

@@ -35,7 +35,12 @@ class StatementsTest {
       Map.of(
           "BulkLoad", List.of("COPY "),
           "Dialect",
-              List.of("SET enable_", "SET jit", "LOCK TABLE", "SET TRANSACTION ISOLATION LEVEL R"),
+              List.of(
+                  "SET enable_",
+                  "SET jit",
+                  "LOCK TABLE",
+                  "SET TRANSACTION ISOLATION LEVEL R",
+                  "DELETE FROM lethe.%1$s WHERE ctid"),
           "Rights", List.of("SELECT INSERT"),
           "DatabaseChecks", List.of("GRANT lethe_job TO ", "REVOKE "));
 
@@ -158,7 +163,9 @@ class StatementsTest {
     assertThat(denied)
         .isNotEmpty()
         .allMatch(
-            line -> line.matches("(?s)(LogReplay|LogTable|ProbeTable|Restore|Sources): DELETE .*"));
+            line ->
+                line.matches(
+                    "(?s)((LogReplay|LogTable|ProbeTable|Restore|Sources): DELETE|DeadRows:) .*"));
   }
 
   private static List<String> plan(Tx tx, String sql) throws SQLException {

@@ -90,9 +90,16 @@ public final class Steps {
 
   /** Decides all unread input, and takes it through both phases. */
   public Steps commit() {
+    return commit(() -> {});
+  }
+
+  /** As above, with something to do between the phases. */
+  public Steps commit(Runnable staged) {
     List<Request> requests = unread();
     if (!requests.isEmpty()) {
-      Publisher.publish(store, stage(requests), ++batch);
+      Prepared prepared = stage(requests);
+      staged.run();
+      Publisher.publish(store, prepared, ++batch);
     }
     return this;
   }
@@ -190,7 +197,10 @@ public final class Steps {
       try (SubjectKey key = store.keyring().obtain(fence, Set.of(owner)).get(owner)) {
         UUID digest = key.digest(write.memoryId());
         refusal =
-            store.db().get(tx -> new Ledger(tx).bars(ref)).refusal(write, digest, store.pepper());
+            store
+                .db()
+                .get(tx -> new Ledger(tx).bars().of(ref))
+                .refusal(write, digest, store.pepper());
         if (refusal.isEmpty()) {
           MemoryRow row =
               key.encrypt(

@@ -31,6 +31,7 @@ public final class Tripwire {
   private Fault fault;
   private int remaining;
   private String hit;
+  private long statements;
 
   /**
    * Runs work with its n-th change failing, and returns that call's name unless there are fewer.
@@ -49,12 +50,18 @@ public final class Tripwire {
     }
   }
 
+  /** Returns how many statements have been prepared. */
+  public long statements() {
+    return statements;
+  }
+
   <T> T wrap(Class<T> type, T target) {
     return type.cast(
         Proxy.newProxyInstance(
             getClass().getClassLoader(),
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
+              statements += method.getName().equals("prepareStatement") ? 1 : 0;
               boolean trips = remaining > 0 && counts(target, method.getName()) && --remaining == 0;
               if (trips) {
                 hit = type.getSimpleName() + "." + method.getName();

@@ -1,0 +1,148 @@
+package dev.lethe.store.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.core.command.Command;
+import dev.lethe.core.command.CommandWriter;
+import dev.lethe.core.command.Memory;
+import dev.lethe.core.command.Subject;
+import dev.lethe.core.command.Verb;
+import dev.lethe.core.entry.Entry;
+import dev.lethe.core.input.Lane;
+import dev.lethe.store.drill.Adversary;
+import dev.lethe.store.drill.Site;
+import dev.lethe.store.drill.Steps;
+import dev.lethe.store.drill.Tripwire.Fault;
+import dev.lethe.store.finality.Step;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Restores across partial erasures, each of which gave its subject another key. */
+class ReplacedKeysTest {
+  @AutoClose final Site site = new Site();
+  private Steps job = site.start();
+
+  @Test
+  void newerBackupAfterAnOlderOne_reportsJustTheRowsThatAKeyWasReplacedWithout() {
+    write("bob", "m-1", "forgotten");
+    write("bob", "m-2", "survivor");
+    job.settle();
+    String older = site.backup();
+    write("bob", "m-3", "severed");
+    write("carol", "m-1", "only in the newer backup");
+    site.erase("someone");
+    job.settle();
+    String newer = site.backup();
+
+    site.load(older);
+    assertThat(restore()).containsExactly(2L, 0L, 0L, 2L);
+    long severed = lastLost().get(0);
+    job = site.start();
+    forget("bob", "m-1");
+    job.settle();
+
+    int n = 0;
+    for (boolean crashed = true; crashed; n += 2) {
+      site.load(newer);
+      crashed = site.tripwire.during(n + 1, Fault.CRASH_AFTER, this::restore).isPresent();
+      site.close();
+      Restore.run(site.store(), (done, of) -> {});
+      assertThat(lastReport()).containsExactly(1L, 0L, 0L, 1L);
+      assertThat(lastLost()).containsExactly(severed);
+      assertThat(site.texts("bob")).containsExactly("survivor");
+      assertThat(site.texts("carol")).containsExactly("only in the newer backup");
+    }
+    assertThat(n).isGreaterThan(10);
+  }
+
+  @Test
+  void newerBackupWhoseReplacedKeyWasNeverExported_opensUnderTheEarlierKey() {
+    site.write("bob", "survivor");
+    site.erase("someone");
+    job.settle();
+    String older = site.backup();
+    site.send(Command.write("bob", Memory.ofText("brief").withExpiry(Instant.EPOCH)));
+    site.erase("someone else");
+    job.settle();
+    site.update("UPDATE lethe.expiries SET due_ms = 1 WHERE true");
+    job.commit();
+    Command clear = Command.write("bob", Memory.ofText("under the abandoned key"));
+    site.send(Lane.WRITES, null, CommandWriter.toJson(clear));
+    job.commit().anchor();
+    assertThat(site.entries(Entry.Expired.class)).hasSize(1);
+    String newer = site.backup();
+
+    site.load(older);
+    assertThat(restore()).containsExactly(2L, 1L, 0L, 1L);
+    // Exported, with the clear record still in Kafka.
+    site.start().until(Step.DESTROYING);
+
+    site.load(newer);
+    assertThat(restore()).containsExactly(1L, 1L, 0L, 0L);
+    site.start().settle();
+    assertThat(site.texts("bob")).containsExactly("survivor", "under the abandoned key");
+  }
+
+  @Test
+  void erasedPurpose_takesTheVersionsThatHadAnotherOneAlong() {
+    write("bob", "m-1", "in the backup");
+    write("bob", "m-3", "untouched");
+    job.settle();
+    String backup = site.backup();
+    write("bob", "m-2", "after the backup");
+    for (String id : List.of("m-1", "m-2")) {
+      site.send(Command.write("bob", Memory.ofText("advert").withId(id).withPurpose("ads")));
+    }
+    site.send(Command.erasePurposes(Subject.of("bob"), "ads"));
+    site.send(
+        Command.write("bob", Memory.ofText("later, and dated early").withId("m-2"))
+            .withTime(Instant.EPOCH));
+    job.commit().anchor();
+    List<String> left = List.of("later, and dated early", "untouched");
+    assertThat(site.texts("bob")).isEqualTo(left);
+
+    site.load(backup);
+    Adversary adversary = new Adversary();
+    adversary.takeTables(site.store().db(), "lethe");
+    restore();
+    site.start().settle();
+
+    assertThat(site.texts("bob")).isEqualTo(left);
+    adversary.takeTables(site.store().db(), "lethe");
+    adversary.takeFiles(site.folder.resolve("keyring"));
+    assertThat(adversary.attack(site.store().vault()).rows()).hasSameElementsAs(left);
+  }
+
+  private void write(String subject, String id, String text) {
+    site.send(Command.write(subject, Memory.ofText(text).withId(id)));
+  }
+
+  private void forget(String subject, String id) {
+    site.send(Command.order(Verb.FORGET, subject).withId(id));
+  }
+
+  private List<Long> restore() {
+    assertThat(Restore.run(site.store(), (done, of) -> {})).isPresent();
+    return lastReport();
+  }
+
+  /** Returns lacked, recovered, erased and lost. */
+  private List<Long> lastReport() {
+    Entry.Restored r = last(Entry.Restored.class);
+    return List.of(r.lacked(), r.recovered(), r.erased(), r.lost());
+  }
+
+  private List<Long> lastLost() {
+    return last(Entry.Lost.class).writes().stream()
+        .flatMap(range -> LongStream.rangeClosed(range[0], range[1]).boxed())
+        .toList();
+  }
+
+  private <T extends Entry> T last(Class<T> type) {
+    List<T> entries = site.entries(type);
+    return entries.get(entries.size() - 1);
+  }
+}
