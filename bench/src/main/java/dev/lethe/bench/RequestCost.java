@@ -4,26 +4,19 @@ import dev.lethe.client.LetheClient;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
+import dev.lethe.jobs.ConfiguredBackends;
 import dev.lethe.jobs.LetheJob;
 import dev.lethe.jobs.LetheOptions;
 import dev.lethe.store.Backends;
-import dev.lethe.store.Policy;
-import dev.lethe.store.adapter.Adapter;
-import dev.lethe.store.db.Dialect;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.finality.Step;
 import dev.lethe.store.objects.ObjectStore;
 import dev.lethe.store.vault.Vault;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The requests that the job makes of its object stores and its vault, at a cluster's anchor
@@ -68,7 +61,7 @@ final class RequestCost {
         LetheClient client =
             new LetheClient(site.store.backends().kafka(), site.store.policy().topics())) {
       site.preload(writes, new Workload(10_000, 0, 0).writes());
-      Backends counted = new Counted(site.store.backends());
+      Backends counted = new Counted(site.options);
       Count start = Count.now();
       lab.flink.submit(LetheJob.NAME, env -> LetheJob.build(env, counted));
       site.awaitCommitted();
@@ -126,60 +119,31 @@ final class RequestCost {
     }
   }
 
-  private record Counted(Backends real) implements Backends {
+  private static final class Counted extends ConfiguredBackends {
+    private static final long serialVersionUID = 1L;
+
+    Counted(Map<String, String> options) {
+      super(options);
+    }
+
     @Override
     public Vault vault() {
-      return remember(VAULTS, real.vault());
+      return remember(VAULTS, super.vault());
     }
 
     @Override
     public ObjectStore anchorStore() {
-      return remember(STORES, real.anchorStore());
+      return remember(STORES, super.anchorStore());
     }
 
     @Override
     public ObjectStore exportStore() {
-      return remember(STORES, real.exportStore());
+      return remember(STORES, super.exportStore());
     }
 
     @Override
     public List<Signer> signers() {
-      return real.signers().stream().<Signer>map(CountedSigner::new).toList();
-    }
-
-    @Override
-    public Policy policy() {
-      return real.policy();
-    }
-
-    @Override
-    public @Nullable Dialect dialect() {
-      return real.dialect();
-    }
-
-    @Override
-    public List<VerifierKey> verifierKeys() {
-      return real.verifierKeys();
-    }
-
-    @Override
-    public Set<String> storeNames() {
-      return real.storeNames();
-    }
-
-    @Override
-    public Adapter adapter(String name) {
-      return real.adapter(name);
-    }
-
-    @Override
-    public Properties kafka() {
-      return real.kafka();
-    }
-
-    @Override
-    public Connection connect() throws SQLException {
-      return real.connect();
+      return super.signers().stream().<Signer>map(CountedSigner::new).toList();
     }
 
     private static <T> T remember(List<T> all, T opened) {

@@ -193,11 +193,6 @@ public final class Postgres implements AutoCloseable {
     return lock.dir().resolve("data");
   }
 
-  /** Returns the folder of {@code initdb}, {@code pg_ctl} and {@code postgres}. */
-  public Path binDir() {
-    return launcher.binDir();
-  }
-
   /** Creates an empty database and returns its URL. */
   public String createDatabase(String name) {
     if (!name.matches("[A-Za-z0-9_-]{1,63}")) {

@@ -74,10 +74,6 @@ final class PostgresLauncher {
     }
   }
 
-  Path binDir() {
-    return binDir;
-  }
-
   /** Each prefix replaces itself with the next, so the process returned is the program's own. */
   Process start(String program, List<String> arguments) throws IOException {
     List<String> command = new ArrayList<>(prefix);

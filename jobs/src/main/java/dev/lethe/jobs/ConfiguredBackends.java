@@ -14,7 +14,6 @@ import static dev.lethe.jobs.LetheOptions.DESTROYER_ROLE;
 import static dev.lethe.jobs.LetheOptions.DIALECT;
 import static dev.lethe.jobs.LetheOptions.EXPORT_LOCATION;
 import static dev.lethe.jobs.LetheOptions.INGEST_GRACE;
-import static dev.lethe.jobs.LetheOptions.KAFKA_PREFIX;
 import static dev.lethe.jobs.LetheOptions.KMS_DEPLOYMENT;
 import static dev.lethe.jobs.LetheOptions.KMS_ENDPOINT;
 import static dev.lethe.jobs.LetheOptions.KMS_IMPORT;
@@ -76,10 +75,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -87,14 +84,13 @@ import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Opens the services that the {@code lethe.*} options name. */
-public final class ConfiguredBackends implements Backends {
+/** Opens the services that the {@code lethe.*} options name. A subclass may wrap what it opens. */
+public class ConfiguredBackends implements Backends {
   private static final long serialVersionUID = 1L;
-  private static final Pattern BASIS = Pattern.compile("[a-z0-9._:-]{1,64}");
-  private static final String S3 = "s3://";
+  static final String S3 = "s3://";
   private static final String KMS = "kms:";
 
-  private final Configuration options = new Configuration();
+  private final Configuration options;
   private final Stores stores;
 
   /**
@@ -103,70 +99,15 @@ public final class ConfiguredBackends implements Backends {
    * @throws LetheException naming an option that is unknown, missing or wrong
    */
   public ConfiguredBackends(Map<String, String> configuration) {
-    Set<String> known = LetheOptions.keys();
-    configuration.forEach(
-        (key, value) -> {
-          if (known.contains(key) || ClientSettings.covers(key)) {
-            options.setString(key, value);
-          } else if (key.startsWith("lethe.") && !key.startsWith(Stores.PREFIX)) {
-            throw new LetheException(
-                "unknown option " + key + "; docs/configuration.md lists them all");
-          }
-        });
-    ClientSettings.check(configuration);
+    options = OptionChecks.select(configuration);
     stores = new Stores(configuration);
-    check();
-  }
-
-  /** A task that met a wrong option would fail and be restarted for ever, so ask now. */
-  private void check() {
-    for (ConfigOption<?> option : LetheOptions.all()) {
-      try {
-        Object unused = options.get(option);
-      } catch (IllegalArgumentException e) {
-        Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-        throw new LetheException(option.key() + " has a wrong value: " + cause.getMessage(), e);
-      }
-    }
-    Stream.of(DATABASE_URL, LOG_LOCATION, EXPORT_LOCATION).forEach(this::required);
-    if (required(VAULT) == LetheOptions.VaultType.FOLDER) {
-      required(VAULT_FOLDER);
-    } else if (required(VAULT) == LetheOptions.VaultType.PKCS11) {
-      Stream.of(PKCS11_LIBRARY, PKCS11_SLOT, PKCS11_PIN_FILE).forEach(this::required);
-    }
-    if (required(LOG_LOCATION).startsWith(S3) || required(EXPORT_LOCATION).startsWith(S3)) {
-      required(LOCK_RETENTION);
-    }
+    // These check their own parts.
     Stream.of(DESTROYER_ROLE, SIGNER_ROLE).forEach(this::role);
-    // A call that only reads needs no private key.
-    if (!options.contains(VERIFIER_KEYS)) {
-      required(SIGNING_KEYS);
-    }
-    for (ConfigOption<Integer> count : List.of(PARTITIONS, PROBE_STEPS, PROBE_BEAM)) {
-      if (options.get(count) < 1) {
-        throw new LetheException(count.key() + " must be at least 1");
-      }
-    }
-    if (!(options.get(PROBE_SAMPLE_RATE) >= 0 && options.get(PROBE_SAMPLE_RATE) <= 1)) {
-      throw new LetheException(PROBE_SAMPLE_RATE.key() + " must be from 0 to 1");
-    }
-    if (options.get(PROBE_TIMEOUT).toMillis() < 1) {
-      throw new LetheException(PROBE_TIMEOUT.key() + " must be at least 1 ms");
-    }
-    if (!options.containsKey(KAFKA_PREFIX + "bootstrap.servers")) {
-      throw new LetheException("set " + KAFKA_PREFIX + "bootstrap.servers");
-    }
-    policy().bases().stream()
-        .filter(basis -> !BASIS.matcher(basis).matches())
-        .findAny()
-        .ifPresent(
-            basis -> {
-              throw new LetheException(BASES.key() + ": '" + basis + "' does not match " + BASIS);
-            });
+    Policy unused = policy();
   }
 
   @Override
-  public Policy policy() {
+  public final Policy policy() {
     Set<String> bases = new HashSet<>(Set.of(Header.UNSPECIFIED));
     options.get(BASES).forEach(basis -> bases.add(basis.toLowerCase(Locale.ROOT)));
     return new Policy(
@@ -316,6 +257,6 @@ public final class ConfiguredBackends implements Backends {
   }
 
   private <T> T required(ConfigOption<T> option) {
-    return options.getOptional(option).orElseThrow(() -> new LetheException("set " + option.key()));
+    return OptionChecks.required(options, option);
   }
 }

@@ -18,29 +18,18 @@ import dev.lethe.core.certificate.Verifier;
 import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
-import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Subject;
-import dev.lethe.core.entry.Entry;
-import dev.lethe.core.entry.Scope;
 import dev.lethe.core.merkle.TiledLog;
 import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.note.VerifierKey;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Backends;
-import dev.lethe.store.Head;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
 import dev.lethe.store.db.Connector;
-import dev.lethe.store.db.Tx;
-import dev.lethe.store.finality.Erasures;
-import dev.lethe.store.keyring.RootNames;
-import dev.lethe.store.keyring.RootTrial;
 import dev.lethe.store.subject.Footprint;
-import dev.lethe.store.subject.OpenErasure;
-import dev.lethe.store.vault.RootState;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 
@@ -138,59 +127,7 @@ public final class Forensics {
 
   private Json.Fields confirmKeyDestroyed(Token token, Body arguments) {
     return stores.get(
-        store -> tryKeys(store, new TenantErasures(store, token).status(erasure(arguments))));
-  }
-
-  private static Json.Fields tryKeys(Store store, Erasures.Status status) {
-    if (status.stage() == Stage.DEFERRED) {
-      return out -> {
-        out.writeBooleanField("destroyed", false);
-        status.writeFields(out);
-        out.writeStringField("note", "a deferral destroys nothing, so no key was tried");
-      };
-    }
-    Erasures log = new Erasures(store);
-    Long finalIndex = status.finalIndex();
-    String root =
-        finalIndex != null && log.entry(finalIndex) instanceof Entry.Final last
-            ? last.destroyedRoot()
-            : store.db().get(tx -> rootOver(tx, status.index()));
-    long keysLeft =
-        log.entry(status.index()) instanceof Entry.Erased erased
-            ? store.db().get(tx -> Footprint.keysLeft(tx, status.index(), erased))
-            : 0;
-    RootTrial trial = RootTrial.of(store, root);
-    RootTrial control = RootTrial.of(store, store.db().get(Head::read).root());
-    // Any earlier root opens an older backup, in which the keys lie too.
-    long rootsLeft =
-        new RootNames(store.pepper())
-            .in(store.vault()).stream()
-                .filter(other -> RootNames.number(other) <= RootNames.number(root))
-                .count();
-    return out -> {
-      boolean rootsGone = trial.isDestroyed() && rootsLeft == 0;
-      if (status.scope() == Scope.ALL) {
-        out.writeBooleanField("destroyed", rootsGone && keysLeft == 0);
-        out.writeNumberField("subjectKeysLeft", keysLeft);
-      } else {
-        out.writeNullField("destroyed");
-        out.writeStringField(
-            "note",
-            "a partial erasure replaces the subject's key. Only the roots over the old one were"
-                + " tried, not which memories the new one opens");
-      }
-      out.writeBooleanField("oldRootsDestroyed", rootsGone);
-      status.writeFields(out);
-      out.writeNumberField("oldRootsLeft", rootsLeft);
-      write(out, "oldRoot", trial);
-      write(out, "presentRoot", control);
-    };
-  }
-
-  /** Returns the last root over any of an erasure's keys. That of its notes is the last to go. */
-  private static String rootOver(Tx tx, long erasure) throws SQLException {
-    List<OpenErasure> open = OpenErasure.among(tx, List.of(erasure));
-    return RootTrial.rootOver(tx, open.isEmpty() ? erasure : open.get(0).ready());
+        store -> KeyCheck.run(store, new TenantErasures(store, token).status(erasure(arguments))));
   }
 
   private Json.Fields subjectStatus(Token token, Subject subject) {
@@ -247,19 +184,5 @@ public final class Forensics {
 
   private static void writeKeySource(JsonGenerator out, Body arguments) throws IOException {
     out.writeStringField("key", arguments.has("key") ? "given" : "the server's own");
-  }
-
-  private static void write(JsonGenerator out, String name, RootTrial trial) throws IOException {
-    out.writeObjectFieldStart(name);
-    out.writeStringField("name", trial.root());
-    out.writeStringField(
-        "tried", trial.onOldCopy() ? "opening the top key of its export" : "wrapping a new key");
-    out.writeBooleanField("worked", trial.works());
-    out.writeStringField(
-        "vaultSays",
-        trial.state() instanceof RootState.Dying dying
-            ? "to be destroyed at " + dying.due()
-            : trial.state() instanceof RootState.Gone ? "gone" : "live");
-    out.writeEndObject();
   }
 }

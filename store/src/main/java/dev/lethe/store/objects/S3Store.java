@@ -28,17 +28,12 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
-import software.amazon.awssdk.services.s3.model.ObjectLockConfiguration;
-import software.amazon.awssdk.services.s3.model.ObjectLockEnabled;
-import software.amazon.awssdk.services.s3.model.ObjectLockRetention;
 import software.amazon.awssdk.services.s3.model.ObjectVersion;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
-import software.amazon.awssdk.utils.Md5Utils;
 
 /** Objects in an S3 bucket, each version under Object Lock. */
 public final class S3Store implements ObjectStore {
-  private static final int NOT_FOUND = 404;
   private static final int CONFLICT = 409;
   private static final int PRECONDITION_FAILED = 412;
   private static final int CONFLICT_TRIES = 5;
@@ -75,19 +70,21 @@ public final class S3Store implements ObjectStore {
 
   private final Settings settings;
   private final S3Client s3;
+  private final S3Locks locks;
   private final Workers workers = new Workers();
   private final Requests.Counter requests = new Requests.Counter();
 
   private S3Store(Settings settings, S3Client s3) {
     this.settings = settings;
     this.s3 = s3;
+    this.locks = new S3Locks(s3, settings, requests);
   }
 
   /** Connects, and refuses a bucket without Object Lock. */
   public static S3Store open(Settings settings) {
     S3Store store = new S3Store(settings, client(settings));
     try {
-      if (!store.call("read the Object Lock configuration of", "", store::isLocked)) {
+      if (!store.call("read the Object Lock configuration of", "", store.locks::areEnabled)) {
         throw new LetheException(
             "the bucket " + settings.bucket() + " does not have Object Lock: enable it first");
       }
@@ -100,7 +97,7 @@ public final class S3Store implements ObjectStore {
 
   @Override
   public String put(String name, byte[] bytes) {
-    return call("write", name, () -> send(locked(name, bytes), bytes));
+    return call("write", name, () -> send(locks.lockedPut(key(name), bytes), bytes));
   }
 
   @Override
@@ -127,7 +124,10 @@ public final class S3Store implements ObjectStore {
   public void replace(String name, String text) {
     byte[] bytes = text.getBytes(UTF_8);
     PutObjectRequest.Builder request =
-        locked(name, bytes).contentType("text/plain; charset=utf-8").cacheControl("no-cache");
+        locks
+            .lockedPut(key(name), bytes)
+            .contentType("text/plain; charset=utf-8")
+            .cacheControl("no-cache");
     call("write", name, () -> send(request, bytes));
   }
 
@@ -187,7 +187,7 @@ public final class S3Store implements ObjectStore {
   public Optional<Instant> lockedUntil(String name) {
     return versions(name).stream()
         .findFirst()
-        .map(id -> call("read the lock of", name, () -> lockOf(key(name), id).retainUntilDate()));
+        .map(id -> call("read the lock of", name, () -> locks.end(key(name), id)));
   }
 
   @Override
@@ -207,7 +207,8 @@ public final class S3Store implements ObjectStore {
           for (ListObjectVersionsResponse page : pages(settings.prefix(), null)) {
             requests.lists.increment();
             versions += page.versions().size();
-            kept += workers.refused(page.versions(), version -> extend(version, until)).size();
+            kept +=
+                workers.refused(page.versions(), version -> locks.extend(version, until)).size();
           }
           return Optional.of(new Renewal(versions, versions - kept, until));
         });
@@ -248,52 +249,6 @@ public final class S3Store implements ObjectStore {
     }
   }
 
-  private boolean isLocked() {
-    requests.gets.increment();
-    try {
-      ObjectLockConfiguration lock =
-          s3.getObjectLockConfiguration(r -> r.bucket(settings.bucket())).objectLockConfiguration();
-      return lock != null && lock.objectLockEnabled() == ObjectLockEnabled.ENABLED;
-    } catch (S3Exception e) {
-      if ("ObjectLockConfigurationNotFoundError".equals(e.awsErrorDetails().errorCode())) {
-        return false;
-      }
-      throw e;
-    }
-  }
-
-  private ObjectLockRetention lockOf(String key, String versionId) {
-    requests.gets.increment();
-    try {
-      return s3.getObjectRetention(r -> r.bucket(settings.bucket()).key(key).versionId(versionId))
-          .retention();
-    } catch (S3Exception e) {
-      // Someone else's upload has no lock. It must not keep the log's own from being renewed.
-      if (e.statusCode() != NOT_FOUND) {
-        throw e;
-      }
-      return ObjectLockRetention.builder()
-          .mode(settings.mode().name())
-          .retainUntilDate(Instant.EPOCH)
-          .build();
-    }
-  }
-
-  private boolean extend(ObjectVersion version, Instant until) {
-    ObjectLockRetention lock = lockOf(version.key(), version.versionId());
-    if (!lock.retainUntilDate().isBefore(until)) {
-      return false;
-    }
-    requests.puts.increment();
-    s3.putObjectRetention(
-        r ->
-            r.bucket(settings.bucket())
-                .key(version.key())
-                .versionId(version.versionId())
-                .retention(lock.toBuilder().retainUntilDate(until).build()));
-    return true;
-  }
-
   private boolean show(String name, byte[] bytes) {
     return putIfAbsent(name, bytes).isPresent() || shows(name, bytes);
   }
@@ -305,7 +260,7 @@ public final class S3Store implements ObjectStore {
         () -> {
           for (int tries = 1; ; tries++) {
             try {
-              return Optional.of(send(locked(name, bytes).ifNoneMatch("*"), bytes));
+              return Optional.of(send(locks.lockedPut(key(name), bytes).ifNoneMatch("*"), bytes));
             } catch (S3Exception e) {
               if (e.statusCode() == PRECONDITION_FAILED) {
                 return Optional.empty();
@@ -316,16 +271,6 @@ public final class S3Store implements ObjectStore {
             }
           }
         });
-  }
-
-  private PutObjectRequest.Builder locked(String name, byte[] bytes) {
-    Instant until = Instant.now().plus(settings.retention());
-    return PutObjectRequest.builder()
-        .bucket(settings.bucket())
-        .key(key(name))
-        .contentMD5(Md5Utils.md5AsBase64(bytes))
-        .objectLockMode(settings.mode().name())
-        .objectLockRetainUntilDate(until.truncatedTo(ChronoUnit.SECONDS).plusSeconds(1));
   }
 
   private String send(PutObjectRequest.Builder request, byte[] bytes) {

@@ -25,6 +25,11 @@ final class KmsClients {
 
   private KmsClients() {}
 
+  static KmsClient connect(
+      @Nullable String region, @Nullable URI endpoint, @Nullable AwsRole role) {
+    return connect(region, endpoint, role, new LongAdder());
+  }
+
   /**
    * Counts every request sent, retries included, in {@code requests}.
    *

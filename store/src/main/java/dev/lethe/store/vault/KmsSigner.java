@@ -8,7 +8,6 @@ import java.net.URI;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.spec.X509EncodedKeySpec;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.kms.KmsClient;
@@ -21,7 +20,6 @@ import software.amazon.awssdk.services.kms.model.SigningAlgorithmSpec;
 public final class KmsSigner implements Signer, AutoCloseable {
   private static final int MAX_TEXT_BYTES = 4096;
 
-  private final LongAdder calls = new LongAdder();
   private final KmsClient kms;
   private final String keyArn;
   private final SigningAlgorithmSpec algorithm;
@@ -42,7 +40,7 @@ public final class KmsSigner implements Signer, AutoCloseable {
       @Nullable String region,
       @Nullable URI endpoint,
       @Nullable AwsRole role) {
-    try (KmsClient client = KmsClients.connect(region, endpoint, null, calls)) {
+    try (KmsClient client = KmsClients.connect(region, endpoint, null)) {
       GetPublicKeyResponse key =
           KmsClients.orUnavailable(
               "read signing key " + keyId,
@@ -58,7 +56,7 @@ public final class KmsSigner implements Signer, AutoCloseable {
     } catch (GeneralSecurityException e) {
       throw new IntegrityException("AWS KMS gave an unreadable public key for " + keyId, e);
     }
-    kms = KmsClients.connect(region, endpoint, role, calls);
+    kms = KmsClients.connect(region, endpoint, role);
   }
 
   private static SigningAlgorithmSpec algorithmOf(GetPublicKeyResponse key) {
@@ -104,11 +102,6 @@ public final class KmsSigner implements Signer, AutoCloseable {
           "AWS KMS gave a signature that " + verifierKey.label() + " does not verify");
     }
     return signature;
-  }
-
-  /** Returns how many requests this instance has made of KMS. */
-  public long calls() {
-    return calls.sum();
   }
 
   @Override

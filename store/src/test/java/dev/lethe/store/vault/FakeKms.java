@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.LongAdder;
 import software.amazon.awssdk.services.kms.KmsClient;
 
 /**
@@ -67,7 +66,7 @@ public final class FakeKms implements AutoCloseable {
 
   /** Returns a client for what an administrator might do, such as cancelling a deletion. */
   public KmsClient client() {
-    return KmsClients.connect(REGION, endpoint(), null, new LongAdder());
+    return KmsClients.connect(REGION, endpoint(), null);
   }
 
   public Clock clock() {

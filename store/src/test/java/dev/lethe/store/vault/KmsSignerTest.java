@@ -25,7 +25,6 @@ class KmsSignerTest {
       VerifierKey published = VerifierKey.parse(signer.verifierKey().toString());
 
       assertThat(published.verifies(TEXT, signer.sign(TEXT))).isTrue();
-      assertThat(signer.calls()).isEqualTo(2);
     }
   }
 
