@@ -2,17 +2,23 @@ package dev.lethe.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Dependencies point towards core. */
+/** Holds the code to the layout in docs/architecture.md. */
 class LayoutTest {
   private static final List<String> MODULES =
       List.of(
@@ -59,6 +65,8 @@ class LayoutTest {
     "core, org.apache.flink org.apache.kafka java.sql javax.sql org.postgresql software.amazon",
     "store, org.apache.flink",
     "console, org.apache.flink",
+    "inference, org.apache.flink java.sql",
+    "embedded, org.apache.flink",
     "agents, org.apache.flink java.sql",
     "client, org.apache.flink java.sql software.amazon"
   })
@@ -66,9 +74,26 @@ class LayoutTest {
     forbid(module, Stream.of(packages.split(" ", -1)));
   }
 
+  /** Not store's, whose steps share one database and so one another's tables. */
+  @ParameterizedTest
+  @ValueSource(strings = {"core", "operators", "inference", "agents", "console", "cli"})
+  void thePackagesOfAModule_formNoCycle(String module) {
+    slices().matching("dev.lethe." + module + ".(*)..").should().beFreeOfCycles().check(LETHE);
+  }
+
   @Test
-  void thePackagesOfCore_formNoCycle() {
-    slices().matching("dev.lethe.core.(*)..").should().beFreeOfCycles().check(LETHE);
+  void theTableOfModules_namesEachModuleOfTheBuildOnce() throws IOException {
+    String page = Files.readString(Path.of("../docs/architecture.md"));
+    String table = page.substring(page.indexOf("| Module | Holds |")).split("\n\n", 2)[0];
+    String firstColumn = table.replaceAll("(?m) \\| .*", "");
+
+    assertThat(all("`(.+?)`", firstColumn))
+        .containsExactlyInAnyOrderElementsOf(
+            all("<module>(.+?)</module>", Files.readString(Path.of("../pom.xml"))));
+  }
+
+  private static List<String> all(String pattern, String text) {
+    return Pattern.compile(pattern).matcher(text).results().map(found -> found.group(1)).toList();
   }
 
   private static void forbid(String module, Stream<String> packages) {

@@ -1,7 +1,6 @@
 package dev.lethe.operators.codec;
 
 import dev.lethe.operators.flink.Codec;
-import dev.lethe.operators.input.Incoming;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -1,2 +1,2 @@
-/** The bytes of what flows between operators and of what rests in keyed state. */
+/** What flows between operators and what rests in keyed state, and their bytes. */
 package dev.lethe.operators.codec;

@@ -2,6 +2,7 @@ package dev.lethe.operators.input;
 
 import dev.lethe.core.subject.Decoder;
 import dev.lethe.core.subject.Request;
+import dev.lethe.operators.codec.Incoming;
 import dev.lethe.operators.flink.StoreOperator;
 import dev.lethe.store.Backends;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;

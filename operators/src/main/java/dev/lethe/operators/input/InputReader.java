@@ -4,6 +4,7 @@ import dev.lethe.core.command.Topics;
 import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Lane;
 import dev.lethe.core.input.Place;
+import dev.lethe.operators.codec.Incoming;
 import dev.lethe.operators.codec.IncomingCodec;
 import dev.lethe.operators.flink.CodecType;
 import dev.lethe.store.Backends;

@@ -1,5 +1,6 @@
 package dev.lethe.operators.input;
 
+import dev.lethe.operators.codec.Incoming;
 import dev.lethe.store.Backends;
 import dev.lethe.store.Store;
 import java.util.UUID;

@@ -7,6 +7,7 @@ import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
+import dev.lethe.operators.codec.SubjectState;
 import dev.lethe.operators.codec.SubjectStateCodec;
 import dev.lethe.operators.flink.CodecSerializer;
 import dev.lethe.store.commit.Attempts;

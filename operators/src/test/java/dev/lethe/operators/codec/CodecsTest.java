@@ -19,8 +19,6 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
 import dev.lethe.operators.flink.Codec;
 import dev.lethe.operators.flink.CodecSerializer;
-import dev.lethe.operators.input.Incoming;
-import dev.lethe.operators.subject.SubjectState;
 import dev.lethe.store.commit.Prepared;
 import dev.lethe.store.commit.Span;
 import dev.lethe.store.log.BundleRef;

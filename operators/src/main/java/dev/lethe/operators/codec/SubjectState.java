@@ -1,8 +1,8 @@
-package dev.lethe.operators.subject;
+package dev.lethe.operators.codec;
 
 /**
- * What keyed state holds about a subject, beside their {@link Tally}. It is never a key. It may lag
- * behind the database, and it counts only if the database has published the batch that wrote it.
+ * What keyed state holds about a subject, beside their tally. It is never a key. It may lag behind
+ * the database, and it counts only if the database has published the batch that wrote it.
  *
  * @param fence the attempt that wrote it
  * @param batch the batch that wrote it; the tally has all earlier ones

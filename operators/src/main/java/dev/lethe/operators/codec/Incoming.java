@@ -1,4 +1,4 @@
-package dev.lethe.operators.input;
+package dev.lethe.operators.codec;
 
 import dev.lethe.core.input.Place;
 import org.jspecify.annotations.Nullable;
