@@ -8,6 +8,7 @@ import dev.lethe.embedded.KafkaBroker;
 import dev.lethe.embedded.Postgres;
 import dev.lethe.jobs.ConfiguredBackends;
 import dev.lethe.store.Store;
+import dev.lethe.store.drill.Sql;
 import dev.lethe.store.log.Anchorer;
 import dev.lethe.store.objects.SeaweedFs;
 import dev.lethe.store.vault.FolderVault;
@@ -15,10 +16,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -329,12 +326,6 @@ class DoctorTest {
   }
 
   private static void execute(String url, String sql) {
-    try (Connection connection =
-            DriverManager.getConnection(url, postgres.user(), postgres.password());
-        Statement statement = connection.createStatement()) {
-      statement.execute(sql);
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    Sql.execute(postgres, url, sql);
   }
 }

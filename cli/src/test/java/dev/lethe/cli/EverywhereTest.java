@@ -3,26 +3,23 @@ package dev.lethe.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.cli.rig.Faults;
 import dev.lethe.cli.rig.Job;
 import dev.lethe.cli.rig.Rig;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Location;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Result;
-import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.store.adapter.Adapter;
 import dev.lethe.store.adapter.Stores;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.drill.ClickHouse;
+import dev.lethe.store.drill.Faults;
 import dev.lethe.store.drill.Neo4j;
 import dev.lethe.store.drill.OtherStore;
 import dev.lethe.store.drill.PgVector;
-import dev.lethe.store.finality.Erasures;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -156,9 +153,7 @@ class EverywhereTest {
     rig.send(Command.write("bob", Memory.ofText("An advert").withPurpose("ads")));
     rig.send(Command.write("bob", Memory.ofText("Written meanwhile")));
     long partial = json("erase", "--subject", "bob", "--purpose", "ads").get("erasure").asLong();
-    rig.await(
-        "other work to become final",
-        () -> new Erasures(rig.store()).status(partial).stage() == Stage.FINAL);
+    rig.awaitFinal(partial);
     JsonNode waiting = json("status", "--subject", ALICE);
     assertThat(waiting.get("stage").asText()).isEqualTo("anchored");
     assertThat(waiting.get("blockedBy").asText())
@@ -168,11 +163,7 @@ class EverywhereTest {
 
     clickHouse.restart();
     assertThat(clickHouse.rows("hers")).isEqualTo(herRows);
-    rig.await(
-        "final",
-        () ->
-            new Erasures(rig.store()).status(waiting.get("erasure").asLong()).stage()
-                == Stage.FINAL);
+    rig.awaitFinal(waiting.get("erasure").asLong());
 
     // Asking again, under either id, gives the first erasure's certificate.
     for (String id : List.of(ALICE, ALIAS)) {
@@ -210,17 +201,14 @@ class EverywhereTest {
 
   /** From that moment no task of the job gets a word to the database, and the job dies. */
   private void crashOnceVectorsAreDeleted() {
-    rig.hooks().connection =
-        real ->
-            Faults.around(
-                Connection.class,
-                real,
-                (method, arguments, call) -> {
-                  if (crashed.get() && method.equals("commit")) {
-                    throw new AssertionError("the machine is gone");
-                  }
-                  return call.proceed();
-                });
+    rig.hooks()
+        .onCommit(
+            (real, commit) -> {
+              if (crashed.get()) {
+                throw new AssertionError("the machine is gone");
+              }
+              commit.proceed();
+            });
     rig.hooks().adapter =
         (name, real) ->
             Faults.around(

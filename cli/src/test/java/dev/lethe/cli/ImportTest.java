@@ -14,7 +14,6 @@ import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.store.drill.PgVector;
-import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.subject.Memories;
 import java.io.File;
 import java.io.IOException;
@@ -96,7 +95,7 @@ class ImportTest {
     assertThat(rig.entries(Entry.Stored.class)).anyMatch(write -> write.basis().equals("consent"));
 
     long erasure = rig.send(Command.erase("alice@example.com")).certificate();
-    rig.await("final", () -> new Erasures(rig.store()).status(erasure).finalIndex() != null);
+    rig.awaitFinal(erasure);
     assertThat(rig.entries(Entry.Final.class))
         .filteredOn(entry -> entry.erasure() == erasure)
         .flatMap(Entry.Final::stores)

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import static dev.lethe.cli.api.Caller.isRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +16,6 @@ import dev.lethe.agents.model.Providers;
 import dev.lethe.agents.writer.MemoryWriter;
 import dev.lethe.cli.api.Served;
 import dev.lethe.client.LetheApi;
-import dev.lethe.client.Refused;
 import dev.lethe.client.SubjectScope;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
@@ -32,7 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -45,7 +45,7 @@ class ModelAgentsTest {
   private static final Subject ADA = Subject.of("acme", "ada@example.com");
   private static final List<ChatMessage> CHAT = List.of(UserMessage.from("Peanuts make me ill"));
 
-  private static Served served;
+  @AutoClose private static Served served;
   private static LetheApi lethe;
   private static String key;
   private static long adas;
@@ -65,11 +65,6 @@ class ModelAgentsTest {
     lethe.sendAll(List.of(Command.erase(ADA), Command.erase(namesake)));
     adas = finalErasure(ADA);
     anothers = finalErasure(namesake);
-  }
-
-  @AfterAll
-  static void stop() {
-    served.close();
   }
 
   @ParameterizedTest
@@ -134,9 +129,7 @@ class ModelAgentsTest {
 
       assertThat(writer.distil(SubjectScope.of("bo"), CHAT).provider())
           .isEqualTo("bedrock/scripted");
-      assertThatThrownBy(() -> writer.distil(SubjectScope.of(ADA), CHAT))
-          .isInstanceOfSatisfying(
-              Refused.class, no -> assertThat(no.code()).isEqualTo("subject-erased"));
+      isRefused("subject-erased", () -> writer.distil(SubjectScope.of(ADA), CHAT));
       assertThatThrownBy(() -> new Providers(wrongPath).ask(CHAT, List.of()))
           .hasMessageStartingWith("no provider answered: 127.0.0.1/absent")
           .hasNoCause();

@@ -1,6 +1,7 @@
 package dev.lethe.cli.api;
 
 import static dev.langchain4j.store.embedding.filter.MetadataFilterBuilder.metadataKey;
+import static dev.lethe.cli.api.Caller.isRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,7 +27,6 @@ import dev.lethe.agents.langchain4j.LetheChatMemoryStore;
 import dev.lethe.agents.langchain4j.LetheEmbeddingStore;
 import dev.lethe.cli.Example;
 import dev.lethe.client.LetheApi;
-import dev.lethe.client.Refused;
 import dev.lethe.client.SubjectScope;
 import dev.lethe.client.guard.Rules;
 import dev.lethe.client.guard.ToolGuard;
@@ -47,7 +47,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -63,7 +63,7 @@ class AgentsTest {
 
   @TempDir static Path files;
 
-  private static Served served;
+  @AutoClose private static Served served;
   private static LetheApi lethe;
 
   private final SubjectScope person = SubjectScope.of("person-" + UUID.randomUUID());
@@ -83,11 +83,6 @@ class AgentsTest {
                 "lethe.api.guard.protected-paths", files.resolve("kept").toString()));
     served.rig.start(1);
     lethe = new LetheApi(served.admin.server(), served.admin.token());
-  }
-
-  @AfterAll
-  static void stop() {
-    served.close();
   }
 
   /** LangChain4j's own tests of adding, searching, metadata and filters. */
@@ -125,11 +120,6 @@ class AgentsTest {
 
   private List<EmbeddingMatch<TextSegment>> search(int count, Filter filter) {
     return store.search(new EmbeddingSearchRequest(EAST, count, 0.0, filter)).matches();
-  }
-
-  private static void isRefused(String code, Runnable call) {
-    assertThatThrownBy(call::run)
-        .isInstanceOfSatisfying(Refused.class, e -> assertThat(e.code()).isEqualTo(code));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.lethe.cli.api;
 
 import static dev.lethe.cli.api.Caller.column;
+import static dev.lethe.cli.api.Caller.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -21,19 +22,16 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -41,56 +39,7 @@ import org.junit.jupiter.api.Timeout;
 /** The HTTP API on one running job. Each test has subjects of its own. */
 @Timeout(120)
 class ApiTest {
-  /** Who may call what, written out apart from the server and from the spec. */
-  private static final String ACCESS =
-      """
-      GET /v1/whoami write read erase audit export
-      POST /v1/commands write erase
-      GET /v1/ingest-key write erase
-      POST /v1/search read
-      POST /v1/memories/list read
-      POST /v1/memories/get read
-      POST /v1/memories/invert read
-      POST /v1/subjects/status read erase audit
-      POST /v1/subjects/footprint erase export
-      POST /v1/subjects/certificate erase audit
-      POST /v1/subjects/export export
-      POST /v1/contained/seal write
-      POST /v1/contained/open read
-      POST /v1/guard/check write
-      POST /v1/erasures/preview erase
-      GET /v1/erasures erase audit
-      GET /v1/erasures/{index} erase audit
-      GET /v1/certificates/{index} erase audit
-      GET /v1/events erase audit
-      GET /v1/log erase audit
-      GET /v1/log/entries erase audit
-      GET /v1/log/inclusion erase audit
-      GET /v1/log/consistency erase audit
-      POST /mcp audit
-      GET /log/checkpoint
-      GET /log/tile/{tile}
-      GET /healthz
-      GET /openapi.json
-      """;
-
-  private static final List<String> SUBJECT_ROUTES =
-      List.of(
-          "search",
-          "memories/list",
-          "memories/get",
-          "memories/invert",
-          "subjects/status",
-          "subjects/footprint",
-          "subjects/certificate",
-          "subjects/export",
-          "contained/seal",
-          "contained/open",
-          "erasures/preview");
-
-  private static final String SEAL = "{'subject':'roles','store':'files','data':'AA=='}";
-
-  private static Served served;
+  @AutoClose private static Served served;
   private static Caller admin;
 
   @BeforeAll
@@ -98,24 +47,6 @@ class ApiTest {
     served = new Served();
     served.rig.start(1);
     admin = served.admin;
-  }
-
-  @AfterAll
-  static void stop() {
-    served.close();
-  }
-
-  private static String write(String subject, String id, String more) {
-    return "{'type':'write','subject':'%s','id':'%s',%s}".formatted(subject, id, more);
-  }
-
-  private static Caller.Reply search(Caller caller, String subject, String more) {
-    return caller.post(
-        "/v1/search", "{'subject':'%s','embedding':[1,0]%s}".formatted(subject, more));
-  }
-
-  private static List<String> hits(Caller caller, String subject, String more) {
-    return column(search(caller, subject, more).ok().get("hits"), "id");
   }
 
   private static List<byte[]> proof(JsonNode answer) {
@@ -136,170 +67,6 @@ class ApiTest {
   }
 
   @Test
-  void theRoutesTheSpecAndThisTest_agreeOnEveryOperationAndItsRoles() {
-    List<String> specified = new ArrayList<>();
-    Caller.SPEC
-        .get("paths")
-        .forEachEntry(
-            (path, methods) ->
-                methods.forEachEntry(
-                    (method, operation) -> {
-                      assertThat(operation.has("security")).isNotEqualTo(operation.has("x-roles"));
-                      specified.add(
-                          line(
-                              method,
-                              path,
-                              operation.path("x-roles").valueStream().map(JsonNode::asText)));
-                    }));
-    Stream<String> routed =
-        served.console.routes().stream()
-            .map(
-                r ->
-                    line(
-                        r.method().name(),
-                        r.path().replace("<tile>", "{tile}"),
-                        r.roles().stream().sorted()));
-
-    assertThat(specified).containsExactlyInAnyOrderElementsOf(ACCESS.lines().toList());
-    assertThat(routed).containsExactlyInAnyOrderElementsOf(specified);
-    assertThat(admin.get("/openapi.json").ok()).isEqualTo(Caller.SPEC);
-  }
-
-  private static String line(String method, String path, Stream<?> roles) {
-    return method.toUpperCase(Locale.ROOT)
-        + " "
-        + path
-        + roles.map(r -> " " + r).collect(Collectors.joining());
-  }
-
-  @Test
-  void eachRoleAgainstEachRoute_passesOnlyWhereItIsListed() {
-    admin.commands(write("roles", "m", "'embedding':[1,0]"));
-    long erasure = admin.erase("roles-erased");
-    Map<String, Caller> callers = new HashMap<>();
-    Stream.of(TokenRole.values())
-        .forEach(role -> callers.put(role.toString(), served.caller("", role)));
-    callers.put("none", new Caller(admin.server(), null));
-    callers.put("unknown", new Caller(admin.server(), admin.token() + "0"));
-
-    for (String line : ACCESS.lines().toList()) {
-      List<String> words = List.of(line.split(" "));
-      List<String> allowed = words.subList(2, words.size());
-      callers.forEach(
-          (role, caller) -> {
-            int expected =
-                allowed.isEmpty() || allowed.contains(role)
-                    ? 200
-                    : role.matches("none|unknown") ? 401 : 403;
-            assertThat(call(caller, words.get(0), words.get(1), erasure))
-                .as("%s as %s", line, role)
-                .isEqualTo(expected);
-          });
-    }
-  }
-
-  private static int call(Caller caller, String method, String path, long erasure) {
-    if (path.equals("/v1/events")) {
-      try (Caller.Events events = caller.events()) {
-        return events.http.statusCode();
-      }
-    }
-    if (method.equals("GET")) {
-      return caller
-          .get(
-              path.replace("{index}", "" + erasure).replace("{tile}", "0/000.p/1")
-                  + "?index=0&from=1")
-          .status();
-    }
-    String body =
-        switch (path) {
-          case "/v1/commands" -> "[]";
-          case "/v1/search" -> "{'subject':'roles','embedding':[1,0]}";
-          case "/v1/memories/get" -> "{'subject':'roles','id':'m'}";
-          case "/v1/subjects/certificate" -> "{'subject':'roles-erased'}";
-          case "/v1/contained/seal" -> SEAL;
-          case "/v1/contained/open" ->
-              "{'subject':'roles','sealed':"
-                  + admin.post("/v1/contained/seal", SEAL).ok().get("sealed")
-                  + "}";
-          case "/v1/guard/check" -> "{'session':'s','tool':'t','arguments':{},'readOnly':true}";
-          case "/mcp" -> "{'jsonrpc':'2.0','id':1,'method':'tools/list'}";
-          default -> "{'subject':'roles'}";
-        };
-    return caller.post(path, body).status();
-  }
-
-  @Test
-  void aBatchWithOneCommandBeyondTheTokensRole_isNotSentAtAll() {
-    String write = write("batch", "m", "'text':'x'");
-    for (String type :
-        "erase reopen hold release restrict unrestrict forget probe link unlink".split(" ", -1)) {
-      String more = type.endsWith("link") ? ",'alias':'b'" : "";
-      served
-          .caller("", TokenRole.WRITE)
-          .post(
-              "/v1/commands",
-              "[" + write + ",{'type':'" + type + "','subject':'batch','id':'i'" + more + "}]")
-          .isProblem(403, "wrong-role");
-    }
-    served.caller("", TokenRole.ERASE).post("/v1/commands", write).isProblem(403, "wrong-role");
-
-    String lineage = "{'type':'lineage','subject':'batch','store':'crm','records':['row 7']}";
-    served.caller("", TokenRole.ERASE).post("/v1/commands", lineage).isProblem(403, "wrong-role");
-
-    assertThat(column(served.caller("", TokenRole.WRITE).commands(lineage), "outcome"))
-        .containsExactly("applied");
-    served.caller("", TokenRole.WRITE).commands(write("batch", "later", "'text':'x'"));
-    assertThat(
-            column(
-                admin.post("/v1/memories/list", "{'subject':'batch'}").ok().get("memories"), "id"))
-        .containsExactly("later");
-  }
-
-  @Test
-  void aTenantsToken_neitherActsOnNorLearnsOfAnothersSubjectsErasuresCertificatesOrEvents() {
-    Caller acme = served.caller("acme", TokenRole.values());
-    Caller globex = served.caller("globex", TokenRole.values());
-    acme.commands(write("same", "of-acme", "'embedding':[1,0]"));
-    globex.commands(write("same", "of-globex", "'embedding':[1,0],'tenant':'globex'"));
-    assertThat(hits(acme, "same", "")).containsExactly("of-acme");
-    assertThat(hits(admin, "same", ",'tenant':'globex'")).containsExactly("of-globex");
-    assertThat(hits(served.caller("", TokenRole.READ), "same", "")).isEmpty();
-    for (String other : List.of("globex", "")) {
-      String subject = "'subject':'same','tenant':'" + other + "'}";
-      SUBJECT_ROUTES.forEach(
-          route -> acme.post("/v1/" + route, "{" + subject).isProblem(403, "wrong-tenant"));
-      acme.post("/v1/commands", "{'type':'erase'," + subject).isProblem(403, "wrong-tenant");
-    }
-
-    try (Caller.Events events = acme.events()) {
-      long theirs = globex.erase("same");
-      assertThat(hits(acme, "same", "")).containsExactly("of-acme");
-      assertThat(acme.get("/v1/erasures").ok().get("erasures")).isEmpty();
-      assertThat(acme.post("/v1/subjects/status", "{'subject':'same'}").ok().has("erasure"))
-          .isFalse();
-      for (String path : List.of("/v1/erasures/", "/v1/certificates/")) {
-        globex.get(path + theirs).ok();
-        assertThat(
-                acme.get(path + theirs)
-                    .is(404)
-                    .toString()
-                    .replace("erasure " + theirs, "erasure 999999"))
-            .isEqualTo(acme.get(path + 999999).is(404).toString());
-      }
-      long ours = acme.erase("same");
-
-      assertThat(events.untilFinal(ours))
-          .containsExactly(ours + " shredded", ours + " anchored", ours + " final");
-      assertThat(column(acme.get("/v1/erasures?state=all").ok().get("erasures"), "erasure"))
-          .containsExactly("" + ours);
-      JsonNode newest = admin.get("/v1/erasures?state=all&limit=1").ok();
-      assertThat(column(newest.get("erasures"), "erasure")).containsExactly("" + ours);
-      assertThat(newest.get("next").asLong()).isEqualTo(theirs);
-    }
-  }
-
-  @Test
   void commands_areAnsweredInOrderAndReachKafkaSealed() {
     JsonNode results =
         admin.commands(
@@ -316,7 +83,7 @@ class ApiTest {
     assertThat(results.get(1).get("code").asText()).isEqualTo("unknown-field");
     long erasure = results.get(3).get("certificate").asLong();
     assertThat(verify(admin, erasure, "zoë@example.com").memories()).isEqualTo(1);
-    served.awaitFinal(erasure);
+    served.rig.awaitFinal(erasure);
     assertThat(verify(admin, erasure, "zoë@example.com").finality().input()).isEqualTo("destroyed");
     JsonNode status = admin.post("/v1/subjects/status", "{'subject':'ZOË@example.com'}").ok();
     assertThat(status.get("state").asText()).isEqualTo("erased");
@@ -339,14 +106,14 @@ class ApiTest {
             write("reads", "close", "'embedding':[0.9,0.5],'time':1700000000000"),
             write("reads", "words", "'text':'no vector','time':1700000000001")));
 
-    assertThat(hits(admin, "reads", "")).containsExactly("near", "close", "long");
-    assertThat(hits(admin, "reads", ",'metric':'inner-product','k':2"))
+    assertThat(admin.hits("reads", "")).containsExactly("near", "close", "long");
+    assertThat(admin.hits("reads", ",'metric':'inner-product','k':2"))
         .containsExactly("long", "near");
-    assertThat(hits(admin, "reads", ",'metric':'L2'")).containsExactly("close", "near", "long");
-    assertThat(hits(admin, "reads", ",'filter':{'n':{'$gt':1}}")).containsExactly("long");
-    assertThat(hits(admin, "reads", ",'purpose':'support'")).containsExactly("long");
-    assertThat(hits(admin, "reads", ",'purpose':'Support'")).containsExactly("long");
-    assertThat(search(admin, "reads", "").ok().get("skipped").asInt()).isEqualTo(1);
+    assertThat(admin.hits("reads", ",'metric':'L2'")).containsExactly("close", "near", "long");
+    assertThat(admin.hits("reads", ",'filter':{'n':{'$gt':1}}")).containsExactly("long");
+    assertThat(admin.hits("reads", ",'purpose':'support'")).containsExactly("long");
+    assertThat(admin.hits("reads", ",'purpose':'Support'")).containsExactly("long");
+    assertThat(admin.search("reads", "").ok().get("skipped").asInt()).isEqualTo(1);
     assertThat(
             admin.post("/v1/erasures/preview", "{'subject':'reads'}").ok().get("memories").asInt())
         .isEqualTo(4);
@@ -361,7 +128,7 @@ class ApiTest {
 
     admin.commands(write("reads", "near", "'embedding':[-1,0.1]"));
 
-    assertThat(hits(admin, "reads", "")).containsExactly("close", "long", "near");
+    assertThat(admin.hits("reads", "")).containsExactly("close", "long", "near");
     assertThat(
             admin.post("/v1/memories/get", "{'subject':'reads','id':'near'}").ok().get("embedding"))
         .hasToString("[-1.0,0.1]");
@@ -374,23 +141,23 @@ class ApiTest {
         write("cached", "kept", "'embedding':[1,0]")
             + write("cached", "forgotten", "'embedding':[1,1]")
             + "{'type':'write','subjects':['cached','flatmate'],'id':'both','embedding':[0,1]}");
-    assertThat(hits(admin, "cached", "")).containsExactly("kept", "forgotten", "both");
+    assertThat(admin.hits("cached", "")).containsExactly("kept", "forgotten", "both");
 
     admin.commands("{'type':'restrict','subject':'cached'}");
-    search(admin, "cached", "").isProblem(423, "restricted");
+    admin.search("cached", "").isProblem(423, "restricted");
     admin.commands("{'type':'unrestrict','subject':'cached'}");
-    assertThat(column(search(admin, "cached", "").ok().get("hits"), "shared"))
+    assertThat(column(admin.search("cached", "").ok().get("hits"), "shared"))
         .containsExactly("", "", "true");
     admin.commands("{'type':'forget','subject':'cached','id':'forgotten'}");
-    assertThat(hits(admin, "cached", "")).containsExactly("kept", "both");
+    assertThat(admin.hits("cached", "")).containsExactly("kept", "both");
     admin.erase("flatmate");
-    assertThat(hits(admin, "cached", "")).containsExactly("kept");
+    assertThat(admin.hits("cached", "")).containsExactly("kept");
     Instant expires = Instant.now().plusSeconds(2);
     admin.commands(write("cached", "brief", "'embedding':[1,1],'expires':'" + expires + "'"));
-    List<String> before = hits(admin, "cached", "");
+    List<String> before = admin.hits("cached", "");
     assertThat(before.contains("brief") || Instant.now().isAfter(expires)).isTrue();
     await().until(() -> Instant.now().isAfter(expires));
-    assertThat(hits(admin, "cached", "")).containsExactly("kept");
+    assertThat(admin.hits("cached", "")).containsExactly("kept");
   }
 
   @Test
@@ -446,17 +213,17 @@ class ApiTest {
     Console idle = served.serve(Map.of());
     Caller reader = admin.at(other.url());
     admin.commands(write("warm", "m", "'embedding':[1,0]"));
-    assertThat(hits(admin.at(idle.url()), "warm", "")).containsExactly("m");
-    assertThat(hits(reader, "warm", "")).containsExactly("m");
+    assertThat(admin.at(idle.url()).hits("warm", "")).containsExactly("m");
+    assertThat(reader.hits("warm", "")).containsExactly("m");
     assertThat(idle.cachedBytes()).isPositive();
     AtomicBoolean answered = new AtomicBoolean();
     CompletableFuture<Integer> firstReadAfter =
         CompletableFuture.supplyAsync(
             () -> {
               while (!answered.get()) {
-                assertThat(search(reader, "warm", "").status()).isIn(200, 410);
+                assertThat(reader.search("warm", "").status()).isIn(200, 410);
               }
-              return search(reader, "warm", "").status();
+              return reader.search("warm", "").status();
             });
 
     admin.erase("warm");
@@ -468,7 +235,7 @@ class ApiTest {
     served.rig.await("the idle server to drop the plaintext", () -> idle.cachedBytes() == 0);
     admin.commands(
         "[{'type':'reopen','subject':'warm'}," + write("warm", "anew", "'embedding':[1,0]") + "]");
-    assertThat(hits(reader, "warm", "")).containsExactly("anew");
+    assertThat(reader.hits("warm", "")).containsExactly("anew");
   }
 
   @Test
@@ -486,7 +253,7 @@ class ApiTest {
             .collect(Collectors.joining()));
 
     for (int i = 1; i <= 6; i++) {
-      assertThat(hits(reader, "size" + i, "")).containsExactly("m");
+      assertThat(reader.hits("size" + i, "")).containsExactly("m");
       assertThat(small.cachedBytes()).isBetween(1L, 52_000L);
     }
     Caller.Reply refused =
@@ -497,17 +264,6 @@ class ApiTest {
     refused.isProblem(429, "too-many-requests");
     assertThat(refused.http().headers().firstValue("Retry-After")).hasValue("1");
     served.caller("", TokenRole.READ).at(small.url()).get("/v1/whoami").ok();
-  }
-
-  @Test
-  void aRevokedToken_isRefusedAndItsStreamEnds() throws IOException {
-    Caller caller = served.caller("", TokenRole.AUDIT);
-    try (Caller.Events events = caller.events()) {
-      served.tokens.revoke(caller.get("/v1/whoami").ok().get("name").asText());
-
-      caller.get("/v1/whoami").isProblem(401, "unauthorized");
-      events.lines.forEachRemaining(line -> assertThat(line).doesNotContain("unauthorized"));
-    }
   }
 
   @Test
@@ -597,7 +353,7 @@ class ApiTest {
             "script-src 'self' 'sha256-a4ayc/80/OGda4BO/1o/V0etpOqiLx1JwB5S3beHW0s=';",
             "style-src 'self';")
         .doesNotContain("unsafe");
-    assertThat(search(admin, "nobody", "").http().headers().firstValue("Cache-Control"))
+    assertThat(admin.search("nobody", "").http().headers().firstValue("Cache-Control"))
         .hasValue("no-store");
     admin.get("/missing.html").isProblem(404, "not-found");
   }

@@ -1,11 +1,13 @@
 package dev.lethe.cli.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.client.Refused;
 import io.modelcontextprotocol.json.schema.JsonSchemaValidator;
 import io.modelcontextprotocol.json.schema.jackson2.DefaultJsonSchemaValidator;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Calls a server with one token, and holds every JSON answer to {@code openapi.json}. */
 public record Caller(URI server, String token) {
@@ -63,6 +66,20 @@ public record Caller(URI server, String token) {
 
   public JsonNode commands(String json) {
     return post("/v1/commands", json).ok();
+  }
+
+  /** Returns a write for {@link #commands}. */
+  static String write(String subject, String id, String more) {
+    return "{'type':'write','subject':'%s','id':'%s',%s}".formatted(subject, id, more);
+  }
+
+  /** Searches for the vector [1,0]. */
+  Reply search(String subject, String more) {
+    return post("/v1/search", "{'subject':'%s','embedding':[1,0]%s}".formatted(subject, more));
+  }
+
+  List<String> hits(String subject, String more) {
+    return column(search(subject, more).ok().get("hits"), "id");
   }
 
   long erase(String subject) {
@@ -135,6 +152,12 @@ public record Caller(URI server, String token) {
     public void close() {
       http.body().close();
     }
+  }
+
+  /** Checks that the Java client reports a refusal with this code. */
+  public static void isRefused(String code, ThrowingCallable call) {
+    assertThatThrownBy(call)
+        .isInstanceOfSatisfying(Refused.class, e -> assertThat(e.code()).isEqualTo(code));
   }
 
   static List<String> column(JsonNode array, String field) {

@@ -58,8 +58,8 @@ class McpTest {
       }
     }
     job = served.rig.set("lethe.input.key-grace", "100 ms").start(1);
-    served.awaitFinal(ada);
-    served.awaitFinal(served.admin.erase("cy"));
+    served.rig.awaitFinal(ada);
+    served.rig.awaitFinal(served.admin.erase("cy"));
     job.cancel();
   }
 

@@ -5,31 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.cli.rig.Job;
 import dev.lethe.cli.rig.Servers;
-import dev.lethe.embedded.Postgres;
+import dev.lethe.store.drill.Sql;
 import java.net.http.HttpRequest;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(120)
 class OldDatabaseTest {
-  private static void sql(String... statements) throws SQLException {
-    Postgres server = Servers.postgres();
-    try (Connection connection =
-            DriverManager.getConnection(server.jdbcUrl(), server.user(), server.password());
-        Statement statement = connection.createStatement()) {
-      for (String sql : statements) {
-        statement.execute(sql);
-      }
-    }
+  private static void sql(String... statements) {
+    Sql.execute(Servers.postgres(), Servers.postgres().jdbcUrl(), statements);
   }
 
   @Test
-  void aBackupFromBeforeAnErasurePutUnderARunningServer_isRefusedFromTheFirstRead()
-      throws SQLException {
+  void aBackupFromBeforeAnErasurePutUnderARunningServer_isRefusedFromTheFirstRead() {
     try (Served served = new Served()) {
       String name = served.rig.topics().prefix();
       String ada = "{'subject':'ada'}";

@@ -1,14 +1,13 @@
 package dev.lethe.cli.api;
 
 import static dev.lethe.cli.api.Caller.column;
+import static dev.lethe.cli.api.Caller.isRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.client.ContainedCopies;
 import dev.lethe.client.LetheApi;
-import dev.lethe.client.Refused;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;
@@ -23,8 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -34,7 +32,7 @@ import org.junit.jupiter.api.Timeout;
 class RightsTest {
   private static final InMemory.Table VECTORS = new InMemory.Table();
   private static final InMemory.Table GRAPH = new InMemory.Table();
-  private static Served served;
+  @AutoClose private static Served served;
   private static Caller admin;
 
   @BeforeAll
@@ -44,11 +42,6 @@ class RightsTest {
     served = new Served(stores);
     served.rig.start(1);
     admin = served.admin;
-  }
-
-  @AfterAll
-  static void stop() {
-    served.close();
   }
 
   /** Sends commands one after the other, since those of different subjects have no order. */
@@ -180,7 +173,7 @@ class RightsTest {
             .commands("{'type':'erase','subject':'dan','purposes':['ads']}")
             .at("/0/certificate")
             .asLong();
-    served.awaitFinal(erasure);
+    served.rig.awaitFinal(erasure);
 
     assertThat(preview.get("memories").asInt()).isEqualTo(1);
     assertThat(column(preview.get("stores"), "onErasure")).containsOnly("not covered");
@@ -239,18 +232,18 @@ class RightsTest {
     assertThat(new String(sealed, UTF_8)).doesNotContain("transcript");
     assertThat(copies.open(fay, sealed)).isEqualTo(data);
     assertThat(copies.open(fay, largest)).hasSize(512 << 10);
-    refused("too-large", () -> copies.seal(fay, "files", new byte[(512 << 10) + 1]));
+    isRefused("too-large", () -> copies.seal(fay, "files", new byte[(512 << 10) + 1]));
     copies.seal(Subject.of("gil"), "files", data);
-    refused("seal-damaged", () -> copies.open(Subject.of("gil"), sealed));
-    refused("seal-damaged", () -> copies.open(Subject.of("acme", "fay"), sealed));
-    refused("seal-damaged", () -> copies.open(fay, Arrays.copyOf(sealed, sealed.length - 1)));
+    isRefused("seal-damaged", () -> copies.open(Subject.of("gil"), sealed));
+    isRefused("seal-damaged", () -> copies.open(Subject.of("acme", "fay"), sealed));
+    isRefused("seal-damaged", () -> copies.open(fay, Arrays.copyOf(sealed, sealed.length - 1)));
     byte[] newer = sealed.clone();
     newer[0] = 2;
-    refused("seal-version", () -> copies.open(fay, newer));
+    isRefused("seal-version", () -> copies.open(fay, newer));
 
     send("{'type':'restrict','subject':'fay'}");
-    refused("restricted", () -> copies.open(fay, sealed));
-    refused("restricted", () -> copies.seal(fay, "files", data));
+    isRefused("restricted", () -> copies.open(fay, sealed));
+    isRefused("restricted", () -> copies.seal(fay, "files", data));
     send(
         """
         {'type':'unrestrict','subject':'fay'}
@@ -259,19 +252,14 @@ class RightsTest {
     assertThat(copies.open(Subject.of("fay-2"), sealed)).isEqualTo(data);
 
     long erasure = admin.erase("fay");
-    refused("erased", () -> copies.open(fay, sealed));
-    refused("erased", () -> copies.seal(fay, "files", data));
-    served.awaitFinal(erasure);
+    isRefused("erased", () -> copies.open(fay, sealed));
+    isRefused("erased", () -> copies.seal(fay, "files", data));
+    served.rig.awaitFinal(erasure);
     assertThat(verify(admin.get("/v1/certificates/" + erasure).ok(), "fay").finality().stores())
         .anyMatch(Map.of("store", "files", "state", "shredded")::equals);
     send("{'type':'reopen','subject':'fay'}");
     assertThat(copies.open(fay, copies.seal(fay, "files", data))).isEqualTo(data);
-    refused("erased", () -> copies.open(fay, sealed));
-  }
-
-  private static void refused(String code, ThrowingCallable call) {
-    assertThatThrownBy(call)
-        .isInstanceOfSatisfying(Refused.class, e -> assertThat(e.code()).isEqualTo(code));
+    isRefused("erased", () -> copies.open(fay, sealed));
   }
 
   @Test

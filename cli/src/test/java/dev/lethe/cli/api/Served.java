@@ -51,12 +51,6 @@ public final class Served implements AutoCloseable {
     return new Caller(console.url(), create(new Token("t" + names++, Set.of(roles), tenant)));
   }
 
-  void awaitFinal(long erasure) {
-    rig.await(
-        "final",
-        () -> admin.get("/v1/erasures/" + erasure).ok().get("stage").asText().equals("final"));
-  }
-
   private Path model() {
     try {
       return TinyModels.bert(rig.folder().root().resolve("tiny"));

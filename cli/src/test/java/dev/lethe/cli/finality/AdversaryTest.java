@@ -3,7 +3,6 @@ package dev.lethe.cli.finality;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.cli.rig.Faults;
 import dev.lethe.cli.rig.Job;
 import dev.lethe.cli.rig.Rig;
 import dev.lethe.cli.rig.Servers;
@@ -19,9 +18,6 @@ import dev.lethe.core.command.Verb;
 import dev.lethe.store.Pause;
 import dev.lethe.store.drill.Adversary;
 import dev.lethe.store.drill.Tripwire;
-import dev.lethe.store.finality.Erasures;
-import dev.lethe.store.finality.Rotation;
-import dev.lethe.store.finality.Step;
 import dev.lethe.store.subject.Standing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -84,11 +80,11 @@ class AdversaryTest {
     keepEveryCommittedRow();
     abortEveryFifthChange();
     Job job = rig.start(2);
-    awaitRotation(requestRotation());
+    rig.awaitRotation(rig.requestRotation());
     IntStream.range(0, PEOPLE).forEach(i -> living.put(markers.word + "-" + i, new ArrayList<>()));
 
     for (int round = 0; round < ROUNDS; round++) {
-      long rotation = requestRotation();
+      long rotation = rig.requestRotation();
       List<CompletableFuture<Result>> sent = traffic();
       hoard(smallFolders());
       partlyErase("round-" + round);
@@ -99,9 +95,9 @@ class AdversaryTest {
         job = rig.start(1, savepoint);
       }
       collect(sent);
-      awaitRotation(rotation);
+      rig.awaitRotation(rotation);
     }
-    awaitRotation(requestRotation());
+    rig.awaitRotation(rig.requestRotation());
 
     // The control: more erasures, which stay at anchored for want of a rotation.
     List<String> doomed = partlyErase("control");
@@ -111,21 +107,21 @@ class AdversaryTest {
     Result answer = rig.sendInOrder(Command.erase(last)).get(0);
     erasures.add(answer.certificate());
     hoard(allFolders());
-    assertThat(stage(answer.certificate())).isEqualTo(Stage.ANCHORED);
+    assertThat(rig.stage(answer.certificate())).isEqualTo(Stage.ANCHORED);
     Adversary.Loot early = adversary.attack(rig.store().vault());
     assertThat(early.rows()).containsAll(lastTexts).containsAll(doomed);
     assertThat(early.notes()).anyMatch(note -> note.contains("control-leaving"));
     assertThat(early.sealed()).contains(lastTexts.get(lastTexts.size() - 1));
 
     rig.await("the notes to go", () -> rig.number("SELECT count(*) FROM lethe.errands") == 0);
-    awaitRotation(requestRotation());
+    rig.awaitRotation(rig.requestRotation());
     String survivor = anyoneLiving();
     collect(List.of(write(survivor)));
     job.checkpoint();
     rig.entries();
     hoard(allFolders());
 
-    assertThat(erasures).hasSizeGreaterThan(20).allMatch(index -> stage(index) == Stage.FINAL);
+    assertThat(erasures).hasSizeGreaterThan(20).allMatch(index -> rig.stage(index) == Stage.FINAL);
     assertThat(aborts).hasValueGreaterThan(20);
     Adversary.Loot loot = adversary.attack(rig.store().vault());
     assertThat(loot.rows())
@@ -230,25 +226,6 @@ class AdversaryTest {
     return List.copyOf(living.keySet()).get(random.nextInt(living.size()));
   }
 
-  private long requestRotation() {
-    return rig.store().db().getExclusive(Rotation::request);
-  }
-
-  private void awaitRotation(long number) {
-    rig.await(
-        "rotation " + number,
-        () ->
-            rig.store()
-                .db()
-                .get(tx -> Rotation.numbered(tx, number))
-                .filter(r -> r.step() == Step.FINISHED)
-                .isPresent());
-  }
-
-  private Stage stage(long erasure) {
-    return new Erasures(rig.store()).status(erasure).stage();
-  }
-
   /** A version can be replaced between two looks, so triggers copy each one. */
   private void keepEveryCommittedRow() {
     rig.store()
@@ -271,21 +248,16 @@ class AdversaryTest {
 
   private void abortEveryFifthChange() {
     AtomicInteger changes = new AtomicInteger();
-    rig.hooks().connection =
-        real ->
-            Faults.around(
-                Connection.class,
-                real,
-                (method, arguments, call) -> {
-                  if (method.equals("commit")
-                      && Tripwire.hasWritten(real)
-                      && changes.incrementAndGet() % 5 == 0) {
-                    aborts.incrementAndGet();
-                    real.rollback();
-                    throw new SQLException("aborted by the test", "40001");
-                  }
-                  return call.proceed();
-                });
+    rig.hooks()
+        .onCommit(
+            (real, commit) -> {
+              if (Tripwire.hasWritten(real) && changes.incrementAndGet() % 5 == 0) {
+                aborts.incrementAndGet();
+                real.rollback();
+                throw new SQLException("aborted by the test", "40001");
+              }
+              commit.proceed();
+            });
   }
 
   private void hoard(List<Path> folders) {

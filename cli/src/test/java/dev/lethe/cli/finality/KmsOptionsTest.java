@@ -7,7 +7,6 @@ import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verifier;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
-import dev.lethe.core.command.Stage;
 import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
 import dev.lethe.store.finality.Erasures;
@@ -48,8 +47,7 @@ class KmsOptionsTest {
     assertThat(Verifier.verify(certificate(index), keys, "alice").stage()).isEqualTo("anchored");
 
     kms.advance(Duration.ofDays(7));
-    rig.await(
-        "the final entry", () -> new Erasures(rig.store()).status(index).stage() == Stage.FINAL);
+    rig.awaitFinal(index);
     assertThat(keys)
         .hasSize(2)
         .allSatisfy(

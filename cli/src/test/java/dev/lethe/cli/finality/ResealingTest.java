@@ -12,7 +12,7 @@ import dev.lethe.core.command.Result;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.seal.Opener;
 import dev.lethe.store.Pause;
-import dev.lethe.store.finality.Rotation;
+import dev.lethe.store.finality.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -67,15 +67,7 @@ class ResealingTest {
                 .toList();
         try {
           rig.await("the stall", () -> !SHUT.get());
-          long number = rig.store().db().getExclusive(Rotation::request);
-          rig.await(
-              "the rotation",
-              () ->
-                  rig.store()
-                      .db()
-                      .get(tx -> Rotation.numbered(tx, number))
-                      .filter(Rotation::isExported)
-                      .isPresent());
+          rig.awaitRotation(rig.requestRotation(), Step.DESTROYING);
           Pause.sleep(Opener.CACHE_LIFE);
         } finally {
           GATE.release();

@@ -2,30 +2,24 @@ package dev.lethe.cli.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.cli.rig.Faults;
 import dev.lethe.cli.rig.Rig;
 import dev.lethe.store.db.Dialect;
-import java.sql.Connection;
+import dev.lethe.store.drill.Faults;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Commits that fail, or seem to. */
 class DatabaseFaultsTest {
-  private final Rig rig = new Rig();
+  @AutoClose final Rig rig = new Rig();
   private final Workload workload = new Workload(rig);
-
-  @AfterEach
-  void stop() {
-    rig.close();
-  }
 
   /** The job has no restarts here, so it must get through by retrying alone. */
   @ParameterizedTest
@@ -95,17 +89,14 @@ class DatabaseFaultsTest {
   }
 
   private void onCommit(CommitFault fault) {
-    rig.hooks().connection =
-        connection ->
-            Faults.around(
-                Connection.class,
-                connection,
-                (method, arguments, call) -> {
-                  if (!method.equals("commit") || Phase.current().isEmpty()) {
-                    return call.proceed();
-                  }
-                  fault.commit(Phase.current().get(), call);
-                  return null;
-                });
+    rig.hooks()
+        .onCommit(
+            (real, commit) -> {
+              if (Phase.current().isEmpty()) {
+                commit.proceed();
+              } else {
+                fault.commit(Phase.current().get(), commit);
+              }
+            });
   }
 }

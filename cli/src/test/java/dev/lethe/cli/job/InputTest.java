@@ -27,21 +27,16 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.assertj.core.groups.Tuple;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** What any producer, and Kafka itself, can do to the input. */
 class InputTest {
   private static final String WRITE = "{\"type\":\"write\",\"subject\":\"marker\",%s}";
 
-  private final Rig rig = new Rig().prepare();
+  @AutoClose final Rig rig = new Rig().prepare();
 
   private record Bad(String json, String code, String cause) {}
-
-  @AfterEach
-  void stop() {
-    rig.close();
-  }
 
   private static String write(String text) {
     return WRITE.formatted("\"text\":\"" + text + "\"");

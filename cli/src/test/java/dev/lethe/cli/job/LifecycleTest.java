@@ -28,7 +28,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.assertj.core.groups.Tuple;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -36,17 +36,12 @@ import org.junit.jupiter.api.Test;
 class LifecycleTest {
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
 
-  private static Rig rig;
+  @AutoClose private static Rig rig;
 
   @BeforeAll
   static void start() {
     rig = new Rig();
     rig.start(2);
-  }
-
-  @AfterAll
-  static void stop() {
-    rig.close();
   }
 
   private static Command write(String subject, String text) {

@@ -16,18 +16,14 @@ import dev.lethe.store.probe.StandInScorer;
 import dev.lethe.store.subject.Standing;
 import java.util.Collections;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The stand-in called "fussy" never returns from a text with an exclamation mark. */
 class ProbeTest {
-  private final Rig rig =
+  @AutoClose
+  final Rig rig =
       new Rig().set("lethe.probe.inverter", "stand-in").set("lethe.probe.model", "fussy");
-
-  @AfterEach
-  void close() {
-    rig.close();
-  }
 
   @Test
   void aStalledModel_holdsUpNoWriteErasureOrCheckpoint_andEachProbeGetsOneEntry() {

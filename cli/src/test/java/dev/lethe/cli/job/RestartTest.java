@@ -8,18 +8,13 @@ import dev.lethe.core.entry.Entry;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** However the job starts again, every command applies once and every count is exact. */
 class RestartTest {
-  private final Rig rig = new Rig();
+  @AutoClose final Rig rig = new Rig();
   private final Workload workload = new Workload(rig);
-
-  @AfterEach
-  void stop() {
-    rig.close();
-  }
 
   @Test
   void fromACheckpoint_withCommitsAfterItAndCommandsInFlight() {

@@ -5,7 +5,6 @@ import static dev.lethe.core.command.Outcome.REFUSED;
 import static dev.lethe.core.command.Outcome.STORED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.cli.rig.Faults;
 import dev.lethe.cli.rig.Job;
 import dev.lethe.cli.rig.Rig;
 import dev.lethe.console.request.Sequencer;
@@ -16,7 +15,6 @@ import dev.lethe.core.command.Subject;
 import dev.lethe.core.command.Verb;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.store.drill.Tripwire;
-import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -40,20 +38,14 @@ class TiesTest {
   void writesThatRaceAnErasureThroughAnAlias_areReadAgainAndRefused() {
     AtomicBoolean armed = new AtomicBoolean();
     CompletableFuture<Boolean> released = new CompletableFuture<>();
-    rig.hooks().connection =
-        real ->
-            Faults.around(
-                Connection.class,
-                real,
-                (method, arguments, call) -> {
-                  if (method.equals("commit")
-                      && Phase.COMMIT.isCurrent()
-                      && Tripwire.hasWritten(real)
-                      && armed.getAndSet(false)) {
-                    released.join();
-                  }
-                  return call.proceed();
-                });
+    rig.hooks()
+        .onCommit(
+            (real, commit) -> {
+              if (Phase.COMMIT.isCurrent() && Tripwire.hasWritten(real) && armed.getAndSet(false)) {
+                released.join();
+              }
+              commit.proceed();
+            });
     rig.set("restart-strategy.type", "fixed-delay")
         .set("restart-strategy.fixed-delay.attempts", "1")
         .set("restart-strategy.fixed-delay.delay", "10 ms")

@@ -11,13 +11,11 @@ import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
-import java.io.File;
-import java.nio.file.Files;
+import dev.lethe.store.drill.Programs;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The Chromium on PATH. It leaves a picture of each page in target/screenshots. */
 final class Chromium implements AutoCloseable {
@@ -29,12 +27,7 @@ final class Chromium implements AutoCloseable {
 
   /** Starts one whose camera shows the JPEG frames that {@code film} has when it is turned on. */
   Chromium(Path film) {
-    Path program =
-        Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-            .map(folder -> Path.of(folder, "chromium"))
-            .filter(Files::isExecutable)
-            .findFirst()
-            .orElseThrow(() -> new AssertionError("chromium is not on PATH; .ci/run installs it"));
+    Path program = Programs.find("chromium");
     playwright =
         Playwright.create(
             new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));

@@ -30,15 +30,12 @@ import dev.lethe.core.note.VerifierKey;
 import dev.lethe.embedded.Postgres;
 import dev.lethe.inference.Embedder;
 import dev.lethe.inference.hub.Progress;
+import dev.lethe.store.drill.Sql;
 import dev.lethe.store.finality.Rotation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -67,15 +64,13 @@ class PagesTest {
   private static String keys;
 
   @BeforeAll
-  static void start() throws IOException, SQLException {
+  static void start() throws IOException {
     Postgres postgres = Servers.postgres();
     String crm = postgres.createDatabase("crm");
-    try (Connection connection =
-            DriverManager.getConnection(crm, postgres.user(), postgres.password());
-        Statement sql = connection.createStatement()) {
-      sql.execute(
-          "CREATE TABLE notes AS SELECT unnest('{bob@example.com,slack:U024}'::TEXT[]) AS who");
-    }
+    Sql.execute(
+        postgres,
+        crm,
+        "CREATE TABLE notes AS SELECT unnest('{bob@example.com,slack:U024}'::TEXT[]) AS who");
     served =
         new Served(
             Map.of(

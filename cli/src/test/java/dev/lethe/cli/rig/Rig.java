@@ -9,6 +9,7 @@ import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Position;
 import dev.lethe.core.command.Result;
+import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.command.Topics;
 import dev.lethe.core.entry.Entries;
@@ -20,6 +21,9 @@ import dev.lethe.store.Installation;
 import dev.lethe.store.Pause;
 import dev.lethe.store.Store;
 import dev.lethe.store.anchor.Anchor;
+import dev.lethe.store.finality.Erasures;
+import dev.lethe.store.finality.Rotation;
+import dev.lethe.store.finality.Step;
 import dev.lethe.store.subject.Memories;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -145,7 +149,7 @@ public final class Rig implements AutoCloseable {
     Configuration flink = new Configuration();
     options.forEach(flink::setString);
     flink.setString("parallelism.default", Integer.toString(parallelism));
-    Job job = new Job(hooks.wrap(backends()), flink, folder.root(), state);
+    Job job = new Job(hooks.around(options), flink, folder.root(), state);
     jobs.add(job);
     return job;
   }
@@ -259,6 +263,34 @@ public final class Rig implements AutoCloseable {
 
   public <T extends Entry> List<T> entries(Class<T> type) {
     return entries().stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  public Stage stage(long erasure) {
+    return new Erasures(store()).status(erasure).stage();
+  }
+
+  public void awaitFinal(long erasure) {
+    await("erasure " + erasure + " to be final", () -> stage(erasure) == Stage.FINAL);
+  }
+
+  /** Asks the job for a rotation, and returns its number. */
+  public long requestRotation() {
+    return store().db().getExclusive(Rotation::request);
+  }
+
+  public void awaitRotation(long number, Step reached) {
+    await(
+        "rotation " + number,
+        () ->
+            store()
+                .db()
+                .get(tx -> Rotation.numbered(tx, number))
+                .filter(rotation -> rotation.step().compareTo(reached) >= 0)
+                .isPresent());
+  }
+
+  public void awaitRotation(long number) {
+    awaitRotation(number, Step.FINISHED);
   }
 
   /** Returns the one number that a query selects. */

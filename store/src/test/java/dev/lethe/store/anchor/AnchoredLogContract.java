@@ -14,8 +14,8 @@ import dev.lethe.core.note.Checkpoint;
 import dev.lethe.core.note.LocalSigner;
 import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.VerifierKey;
+import dev.lethe.store.drill.Faults;
 import dev.lethe.store.objects.ObjectStore;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -264,15 +264,14 @@ abstract class AnchoredLogContract {
   /** Returns the store with something happening just before the first call of one method. */
   private ObjectStore before(String method, Runnable event) {
     AtomicBoolean happened = new AtomicBoolean();
-    return (ObjectStore)
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            new Class<?>[] {ObjectStore.class},
-            (proxy, called, arguments) -> {
-              if (called.getName().equals(method) && !happened.getAndSet(true)) {
-                event.run();
-              }
-              return called.invoke(store, arguments);
-            });
+    return Faults.around(
+        ObjectStore.class,
+        store,
+        (called, arguments, call) -> {
+          if (called.equals(method) && !happened.getAndSet(true)) {
+            event.run();
+          }
+          return call.proceed();
+        });
   }
 }

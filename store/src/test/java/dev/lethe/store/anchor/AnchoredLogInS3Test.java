@@ -6,29 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lethe.store.objects.ObjectStore;
 import dev.lethe.store.objects.S3Store;
 import dev.lethe.store.objects.SeaweedFs;
-import java.io.IOException;
-import java.nio.file.Path;
+import java.io.Writer;
 import java.util.UUID;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 @Tag("outside")
 class AnchoredLogInS3Test extends AnchoredLogContract {
-  private static SeaweedFs server;
+  private final SeaweedFs server = SeaweedFs.shared();
   private final String prefix = UUID.randomUUID() + "/";
-
-  @BeforeAll
-  static void start(@TempDir Path folder) throws IOException {
-    server = SeaweedFs.start(folder);
-  }
-
-  @AfterAll
-  static void stop() {
-    server.close();
-  }
 
   @Override
   ObjectStore openEmpty() {

@@ -13,7 +13,6 @@ import java.sql.Array;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -147,12 +146,7 @@ final class Databases implements AutoCloseable {
   }
 
   private void execute(String sql) {
-    try (Connection connection = administrator().getConnection();
-        Statement statement = connection.createStatement()) {
-      statement.execute(sql);
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    Sql.execute(administrator()::getConnection, sql);
   }
 
   private PGSimpleDataSource administrator() {

@@ -1,11 +1,8 @@
 package dev.lethe.store.drill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.contentOf;
-import static org.awaitility.Awaitility.await;
 
 import dev.lethe.embedded.Loopback;
-import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -49,32 +46,13 @@ abstract class HttpChild implements OtherStore {
 
   @Override
   public void stop() {
-    process.destroyForcibly().onExit().join();
+    Programs.kill(process);
   }
 
   @Override
   public void restart() {
-    File log = folder.resolve("console.log").toFile();
-    try {
-      process =
-          new ProcessBuilder(command)
-              .directory(folder.toFile())
-              .redirectErrorStream(true)
-              .redirectOutput(ProcessBuilder.Redirect.appendTo(log))
-              .start();
-    } catch (IOException e) {
-      throw new AssertionError("this suite needs " + command.get(0) + " on PATH; see .ci/run", e);
-    }
-    try {
-      await()
-          .atMost(Duration.ofMinutes(3))
-          .failFast(() -> !process.isAlive())
-          .ignoreExceptions()
-          .untilAsserted(this::probe);
-    } catch (RuntimeException e) {
-      stop();
-      throw new AssertionError(command.get(0) + " did not start:\n" + contentOf(log, UTF_8), e);
-    }
+    process =
+        Programs.serve(new ProcessBuilder(command), folder.resolve("console.log"), this::probe);
   }
 
   /** Returns the body of a good answer, and throws on any other. */

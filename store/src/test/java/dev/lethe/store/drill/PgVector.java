@@ -1,17 +1,13 @@
 package dev.lethe.store.drill;
 
 import dev.lethe.embedded.Postgres;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The {@code postgres} on PATH, with pgvector created in its default database. */
 public final class PgVector implements OtherStore {
@@ -51,12 +47,7 @@ public final class PgVector implements OtherStore {
   }
 
   public void execute(String sql) {
-    try (Connection connection = connect();
-        Statement statement = connection.createStatement()) {
-      statement.execute(sql);
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    Sql.execute(this::connect, sql);
   }
 
   @Override
@@ -78,15 +69,9 @@ public final class PgVector implements OtherStore {
   }
 
   private static Path binDir() {
-    Path program =
-        Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-            .map(entry -> Path.of(entry, "postgres"))
-            .filter(Files::isExecutable)
-            .findFirst()
-            .orElseThrow(
-                () -> new AssertionError("this suite needs a postgres with pgvector on PATH"));
+
     try {
-      return program.toRealPath().getParent();
+      return Programs.find("postgres").toRealPath().getParent();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

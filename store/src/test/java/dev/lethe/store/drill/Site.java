@@ -35,8 +35,6 @@ import dev.lethe.store.subject.Memories;
 import dev.lethe.store.subject.Standing;
 import dev.lethe.store.vault.FolderVault;
 import dev.lethe.store.vault.Vault;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -293,20 +291,13 @@ public final class Site implements Backends, AutoCloseable {
   }
 
   private Backends asJob() {
-    return (Backends)
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            new Class<?>[] {Backends.class},
-            (proxy, method, arguments) -> {
-              if (method.getName().equals("connect")) {
-                return tripwire.wrap(Connection.class, connect(Role.JOB));
-              }
-              try {
-                return method.invoke(this, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            });
+    return Faults.around(
+        Backends.class,
+        this,
+        (method, arguments, call) ->
+            method.equals("connect")
+                ? tripwire.wrap(Connection.class, connect(Role.JOB))
+                : call.proceed());
   }
 
   private void stopJob() {

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Erasures on their way through two other stores, step by step. */
@@ -35,7 +35,7 @@ class OtherStoresTest {
 
   private final InMemory.Table graph = new InMemory.Table();
   private final InMemory.Table vectors = new InMemory.Table();
-  private final Site site = new Site();
+  @AutoClose final Site site = new Site();
   private final Steps job;
 
   OtherStoresTest() {
@@ -48,11 +48,6 @@ class OtherStoresTest {
     site.write("bob", "own");
     site.send(Command.link(BOB, "slack:1"));
     site.send(Command.lineage(BOB, Location.of("vectors", "v-3")));
-  }
-
-  @AfterEach
-  void close() {
-    site.close();
   }
 
   /** Takes one step with a new eraser, as after a crash. */

@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.core.LetheException;
 import dev.lethe.core.merkle.Tile;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,11 +13,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.ObjectLockRetention;
 import software.amazon.awssdk.services.s3.model.ObjectLockRetentionMode;
@@ -27,18 +22,8 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 
 @Tag("outside")
 class S3StoreTest extends ObjectStoreContract {
-  private static SeaweedFs server;
+  private final SeaweedFs server = SeaweedFs.shared();
   private final String prefix = UUID.randomUUID() + "/";
-
-  @BeforeAll
-  static void start(@TempDir Path folder) throws IOException {
-    server = SeaweedFs.start(folder);
-  }
-
-  @AfterAll
-  static void stop() {
-    server.close();
-  }
 
   @Override
   ObjectStore openEmpty() {

@@ -1,9 +1,9 @@
 package dev.lethe.store.objects;
 
-import static org.awaitility.Awaitility.await;
-
+import dev.lethe.embedded.Loopback;
+import dev.lethe.store.drill.Programs;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.io.UncheckedIOException;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -11,10 +11,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.utils.Utils;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
@@ -27,12 +27,13 @@ public final class SeaweedFs implements AutoCloseable {
 
   private static final String CREDENTIAL = "test";
 
+  private static SeaweedFs shared;
+
   private final Process process;
   private final URI endpoint;
   private final S3Client client;
 
-  private SeaweedFs(Process process, URI endpoint) {
-    this.process = process;
+  private SeaweedFs(ProcessBuilder weed, Path log, URI endpoint) {
     this.endpoint = endpoint;
     client =
         S3Client.builder()
@@ -45,6 +46,21 @@ public final class SeaweedFs implements AutoCloseable {
             .endpointOverride(endpoint)
             .forcePathStyle(true)
             .build();
+    process = Programs.serve(weed, log, client::listBuckets);
+  }
+
+  /** Returns one server for the tests of this JVM, which keep apart by their prefixes. */
+  public static synchronized SeaweedFs shared() {
+    if (shared == null) {
+      try {
+        Path folder = Files.createTempDirectory("lethe-s3");
+        shared = start(folder);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> shared.closeAndDelete(folder)));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return shared;
   }
 
   /** Starts {@code weed} from PATH, with its data and {@code weed.log} in the folder. */
@@ -68,7 +84,7 @@ public final class SeaweedFs implements AutoCloseable {
     List<ServerSocket> reserved = new ArrayList<>();
     for (String service : List.of("master", "volume", "filer", "s3")) {
       for (String option : List.of("port.grpc", "port")) {
-        ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
+        ServerSocket socket = Loopback.bind(0);
         reserved.add(socket);
         port = socket.getLocalPort();
         command.add("-" + service + "." + option + "=" + port);
@@ -78,25 +94,11 @@ public final class SeaweedFs implements AutoCloseable {
       socket.close();
     }
     Path log = Files.createDirectories(folder).resolve("weed.log");
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
+    ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().put("AWS_ACCESS_KEY_ID", CREDENTIAL);
     builder.environment().put("AWS_SECRET_ACCESS_KEY", CREDENTIAL);
-    SeaweedFs server;
+    SeaweedFs server = new SeaweedFs(builder, log, URI.create("http://127.0.0.1:" + port));
     try {
-      server = new SeaweedFs(builder.start(), URI.create("http://127.0.0.1:" + port));
-    } catch (IOException e) {
-      throw new AssertionError("this suite needs SeaweedFS 4.18's weed on PATH", e);
-    }
-    try {
-      await()
-          .atMost(Duration.ofMinutes(2))
-          .failFast(() -> !server.process.isAlive())
-          .ignoreExceptionsInstanceOf(SdkException.class)
-          .untilAsserted(server.client::listBuckets);
       server.client.createBucket(r -> r.bucket(BUCKET).objectLockEnabledForBucket(true));
       // The first write waits many seconds for the server to finish starting.
       server.client.putObject(r -> r.bucket(BUCKET).key("ready"), RequestBody.fromString("yes"));
@@ -125,6 +127,15 @@ public final class SeaweedFs implements AutoCloseable {
   @Override
   public void close() {
     client.close();
-    process.destroyForcibly().onExit().join();
+    Programs.kill(process);
+  }
+
+  private void closeAndDelete(Path folder) {
+    close();
+    try {
+      Utils.delete(folder.toFile());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

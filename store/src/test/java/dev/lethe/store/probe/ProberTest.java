@@ -26,7 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -34,7 +34,7 @@ class ProberTest {
   private static final float[] VECTOR = StandInScorer.embed("Alice is allergic to peanuts");
   private static final Probing LETTERS = StandInScorer.probing("letters");
 
-  private final Site site = new Site();
+  @AutoClose final Site site = new Site();
   private final Steps job = site.start();
 
   @BeforeEach
@@ -43,11 +43,6 @@ class ProberTest {
     site.send(Command.write("alice", Memory.ofEmbedding(VECTOR)));
     site.write("alice", "a newer memory without a vector");
     job.commit();
-  }
-
-  @AfterEach
-  void close() {
-    site.close();
   }
 
   @Test

@@ -1,21 +1,21 @@
 package dev.lethe.store.vault;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.lethe.embedded.Loopback;
+import dev.lethe.store.drill.Programs;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.UUID;
-import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.kms.KmsClient;
 
 /** A second opinion on the KMS protocol. Moto never deletes a key and cannot import one. */
@@ -27,31 +27,20 @@ class MotoKmsTest extends VaultContract {
   private final String deployment = UUID.randomUUID().toString();
 
   @BeforeAll
-  static void startMoto() throws IOException {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    try {
-      moto =
-          new ProcessBuilder("moto_server", "-H", "127.0.0.1", "-p", Integer.toString(port))
-              .redirectErrorStream(true)
-              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-              .start();
-    } catch (IOException e) {
-      throw new AssertionError("this suite needs moto_server (moto 5.1.22) on PATH", e);
-    }
+  static void startMoto(@TempDir Path folder) throws IOException {
+    int port = Loopback.freePort(0);
     endpoint = URI.create("http://127.0.0.1:" + port);
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .ignoreExceptions()
-        .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
+    moto =
+        Programs.serve(
+            new ProcessBuilder("moto_server", "-H", "127.0.0.1", "-p", Integer.toString(port)),
+            folder.resolve("moto.log"),
+            () -> new Socket(InetAddress.getLoopbackAddress(), port).close());
   }
 
   @AfterAll
   static void stopMoto() {
     if (moto != null) {
-      moto.destroyForcibly().onExit().join();
+      Programs.kill(moto);
     }
   }
 
@@ -72,7 +61,7 @@ class MotoKmsTest extends VaultContract {
 
   @Test
   void p256SignatureVerifies() {
-    try (KmsClient admin = KmsClients.connect("us-east-1", endpoint, null, new LongAdder())) {
+    try (KmsClient admin = KmsClients.connect("us-east-1", endpoint, null)) {
       String id =
           admin
               .createKey(request -> request.keySpec("ECC_NIST_P256").keyUsage("SIGN_VERIFY"))

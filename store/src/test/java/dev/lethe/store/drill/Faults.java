@@ -1,9 +1,9 @@
-package dev.lethe.cli.rig;
+package dev.lethe.store.drill;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 
-/** Puts a test between the job and one of its services. */
+/** Puts a test between Lethe and one of its services. */
 public final class Faults {
   private Faults() {}
 
