@@ -3,6 +3,7 @@ package dev.lethe.store.model;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Location;
 import dev.lethe.core.command.Memory;
+import dev.lethe.core.command.Ruling;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.command.Verb;
 import java.time.Instant;
@@ -48,7 +49,7 @@ public final class Dice {
 
   /** Returns any command but a write. Those that undo another come more often than it. */
   public Command command(Subject subject, Subject other) {
-    int roll = random.nextInt(40);
+    int roll = random.nextInt(43);
     if (roll < 4) {
       return sometimesNamed(Command.erase(subject));
     } else if (roll < 14) {
@@ -66,6 +67,13 @@ public final class Dice {
       return sometimesNamed(Command.link(subject, other.id()));
     } else if (roll < 39) {
       return Command.unlink(subject, other.id());
+    } else if (roll < 41) {
+      Ruling ruling =
+          new Ruling(
+              "search", Ruling.Verdict.ALLOWED, name("arguments", ++count), name("session", 0));
+      return sometimesNamed(Command.decision(subject, ruling));
+    } else if (roll < 42) {
+      return Command.order(Verb.EXPORT, subject);
     }
     return Command.lineage(subject, Location.of("warehouse", name("record", ++count)));
   }

@@ -127,6 +127,8 @@ final class Rules {
               () -> person.forEach(id -> id.restricted = false));
       case "lineage" ->
           change(!own.erasure.closed(), Entry.Traced.class, input, () -> own.lineage.add(input));
+      case "decision" -> owe(own.erasure.closed() ? Entry.Refused.class : Entry.Ruled.class, input);
+      case "export" -> owe(Entry.Exported.class, input);
       case "probe" -> owe(Entry.Probed.class, input);
       default -> link(index, input, subject, (Command.Link) input.command());
     }
