@@ -27,10 +27,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -52,6 +54,7 @@ class ModelTest {
   @AutoClose final Site site = new Site();
   private final Adversary adversary = new Adversary();
   private final Map<Place, Input> sent = new HashMap<>();
+  private final Map<Long, Command> rejected = new HashMap<>();
   private final List<Backup> backups = new ArrayList<>();
   private final List<String> objections = new ArrayList<>();
   private final SortedMap<Long, Entry> commit = new TreeMap<>();
@@ -168,7 +171,9 @@ class ModelTest {
     adversary.takeTables(site.store().db(), "lethe");
     adversary.takeFiles(site.folder.resolve("keyring"));
     Adversary.Loot loot = adversary.attack(site.store().vault());
-    assertThat(loot.rows()).isSubsetOf(model.undestroyed());
+    Set<String> undestroyed = new HashSet<>(model.undestroyed());
+    undestroyed.addAll(strays());
+    assertThat(loot.rows()).isSubsetOf(undestroyed);
     for (int number = 0; number < PEOPLE; number++) {
       site.recall(person(number).id())
           .ifPresent(texts -> assertThat(texts).isSubsetOf(loot.rows()));
@@ -181,6 +186,21 @@ class ModelTest {
         assertThat(loot.notes()).noneMatch(note -> note.contains(record));
       }
     }
+  }
+
+  /** A lost database may have stored these. They die with their subjects, and not before. */
+  private List<String> strays() {
+    List<String> texts = new ArrayList<>();
+    rejected.forEach(
+        (index, command) -> {
+          if (command instanceof Command.Write write
+              && model.erasures.tailMap(index).values().stream()
+                  .filter(erasure -> erasure.entry() instanceof Entry.Erased)
+                  .noneMatch(erasure -> write.subjects().contains(erasure.subject()))) {
+            texts.add(write.memory().text());
+          }
+        });
+    return texts;
   }
 
   private void send(Command command) {
@@ -219,6 +239,9 @@ class ModelTest {
     } else if (entry instanceof Entry.Restored) {
       model.restored(index);
     } else {
+      if (entry instanceof Entry.Rejected e) {
+        rejected.put(index, sent.get(e.from()).command());
+      }
       commit.put(index, entry);
     }
   }
