@@ -92,6 +92,7 @@ public class ConfiguredBackends implements Backends {
 
   private final Configuration options;
   private final Stores stores;
+  private transient volatile @Nullable List<VerifierKey> keysOfSigners;
 
   /**
    * Takes the {@code lethe.*} options out of a configuration, and checks them.
@@ -204,7 +205,7 @@ public class ConfiguredBackends implements Backends {
     return options
         .getOptional(VERIFIER_KEYS)
         .map(file -> VerifierKey.parseAll(read(file)))
-        .orElseGet(() -> signers().stream().map(Signer::verifierKey).toList());
+        .orElseGet(this::keysOfSigners);
   }
 
   @Override
@@ -220,6 +221,16 @@ public class ConfiguredBackends implements Backends {
   @Override
   public Properties kafka() {
     return ClientSettings.kafka(options.toMap());
+  }
+
+  /** Read once, since the server asks for every request and a key in KMS costs a call. */
+  private List<VerifierKey> keysOfSigners() {
+    List<VerifierKey> keys = keysOfSigners;
+    if (keys == null) {
+      keys = signers().stream().map(Signer::verifierKey).toList();
+      keysOfSigners = keys;
+    }
+    return keys;
   }
 
   private Signer signer(String key) {

@@ -1,5 +1,6 @@
 package dev.lethe.core.certificate;
 
+import static dev.lethe.core.certificate.Cases.ref;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,9 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.certificate.Verdict.Finality;
 import dev.lethe.core.crypto.Primitives;
-import dev.lethe.core.crypto.Secret;
 import dev.lethe.core.merkle.MemoryLog;
-import dev.lethe.core.note.StrictBase64;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -179,9 +178,5 @@ class VerifierTest {
         {"v":1,"type":"final","erasure":%d,"at":"2027-01-02T10:00:09Z","rotation":7,
          "destroyedRoot":"root-6","input":"destroyed","stores":[{"name":"graph"}]}"""
         .formatted(erasure);
-  }
-
-  private static String ref(byte[] salt, String id) {
-    return StrictBase64.encode(Secret.of(salt.clone()).mac(id.getBytes(UTF_8)));
   }
 }
