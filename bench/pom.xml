@@ -20,6 +20,10 @@
       <artifactId>lethe-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-agents</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>

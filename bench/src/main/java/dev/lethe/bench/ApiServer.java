@@ -3,6 +3,7 @@ package dev.lethe.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.cli.stack.Consoles;
+import dev.lethe.client.LetheApi;
 import dev.lethe.console.Console;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenFile;
@@ -12,6 +13,7 @@ import dev.lethe.jobs.LetheOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,7 +29,7 @@ final class ApiServer implements AutoCloseable {
   ApiServer(Lab lab, Site site, String cacheSize) throws IOException {
     System.setProperty("http.maxConnections", "64");
     Path tokens = lab.dir.resolve(lab.freshName() + ".tokens");
-    token = new TokenFile(tokens).create(new Token("bench", Set.of(TokenRole.values()), ""));
+    token = new TokenFile(tokens).create(new Token("bench", Set.of(TokenRole.values()), null));
     Map<String, String> options = new HashMap<>(site.options);
     options.put(LetheOptions.API_TOKENS.key(), tokens.toString());
     options.put(LetheOptions.API_PORT.key(), "0");
@@ -40,15 +42,32 @@ final class ApiServer implements AutoCloseable {
     return JSON.writeValueAsBytes(Map.of("subject", subject.id(), "embedding", query, "k", 10));
   }
 
+  LetheApi client() {
+    return new LetheApi(console.url(), token);
+  }
+
   /** Returns the answer. Any status but 200 throws. */
   JsonNode post(String path, byte[] body) throws IOException {
+    return JSON.readTree(send(path, body));
+  }
+
+  /** Gets, or posts a body, and returns the answer unparsed with a character for each byte. */
+  String text(String path, byte... body) throws IOException {
+    return new String(send(path, body), StandardCharsets.ISO_8859_1);
+  }
+
+  private byte[] send(String path, byte[] body) throws IOException {
     HttpURLConnection http =
         (HttpURLConnection) console.url().resolve(path).toURL().openConnection();
     http.setRequestProperty("Authorization", "Bearer " + token);
-    http.setDoOutput(true);
-    http.getOutputStream().write(body);
+    http.setRequestProperty("Accept", "application/json, text/event-stream");
+    if (body.length > 0) {
+      http.setRequestProperty("Content-Type", "application/json");
+      http.setDoOutput(true);
+      http.getOutputStream().write(body);
+    }
     try (InputStream in = http.getInputStream()) {
-      return JSON.readTree(in.readAllBytes());
+      return in.readAllBytes();
     }
   }
 

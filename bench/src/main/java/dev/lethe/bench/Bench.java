@@ -44,11 +44,13 @@ public final class Bench implements Callable<Integer> {
     PARTS.put("peak", Comparison::peakOnly);
     PARTS.put("search", SearchCost::run);
     PARTS.put("api", ApiCost::run);
+    PARTS.put("commands", CommandTimes::run);
+    PARTS.put("requests", RequestTimes::run);
     PARTS.put("probes", ProbeCost::run);
   }
 
   private static final Set<String> ON_REQUEST =
-      Set.of("growth", "import", "peak", "search", "api", "probes");
+      Set.of("growth", "import", "peak", "search", "api", "commands", "requests", "probes");
 
   @Option(names = "--json", description = "End with one JSON object of all figures.")
   boolean json;
@@ -58,7 +60,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; and, only on request, growth, import, peak (Lethe's write rate alone), probes, search, api and inversion (which downloads a model).")
+          "Any of writes, erasures, latency, shapes, heavy, rotation, serial, cost, cli; and, only on request, growth, import, peak (Lethe's write rate alone), probes, search, api, commands and requests (each feature through each interface) and inversion (which downloads a model).")
   List<String> only = PARTS.keySet().stream().filter(name -> !ON_REQUEST.contains(name)).toList();
 
   @Option(names = "--scale", description = "Multiplies every size. Default: 1.")

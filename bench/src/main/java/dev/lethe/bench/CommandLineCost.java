@@ -1,6 +1,5 @@
 package dev.lethe.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.command.Command;
@@ -8,6 +7,7 @@ import dev.lethe.core.command.CommandWriter;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,14 +21,21 @@ import org.apache.flink.util.FileUtils;
 
 /** The {@code lethe} command as a user runs it: a new process, and a new stack inside it. */
 final class CommandLineCost {
+  private static boolean built;
+
   private CommandLineCost() {}
 
   /**
    * A finished call.
    *
    * @param peakMegabytes resident, or 0 where the system does not tell
+   * @param output with a character for each byte
    */
-  record Call(double seconds, double peakMegabytes, long lines) {}
+  record Call(double seconds, double peakMegabytes, String output) {
+    long lines() {
+      return output.lines().count();
+    }
+  }
 
   static void run(Lab lab) throws Exception {
     List<Double> seconds = new ArrayList<>();
@@ -57,18 +64,26 @@ final class CommandLineCost {
     }
   }
 
+  /** Has the command built, which is not what is being timed, and returns its script. */
+  static Path script() throws Exception {
+    Path script =
+        Path.of(requireNonNull(System.getenv("LETHE_CHECKOUT"), "start this with bench/run"))
+            .resolve("lethe");
+    if (!built) {
+      Lab.expect(
+          0,
+          new ProcessBuilder(script.toString(), "--help")
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .start()
+              .waitFor(),
+          "as the exit status");
+      built = true;
+    }
+    return script;
+  }
+
   static Call call(String javaOptions, String... arguments) throws Exception {
-    Path checkout =
-        Path.of(requireNonNull(System.getenv("LETHE_CHECKOUT"), "start this with bench/run"));
-    List<String> command = new ArrayList<>(List.of(checkout.resolve("lethe").toString()));
-    // The first call may have to build, which is not what is being timed.
-    Lab.expect(
-        0,
-        new ProcessBuilder(command.get(0), "--help")
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .start()
-            .waitFor(),
-        "as the exit status");
+    List<String> command = new ArrayList<>(List.of(script().toString()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
@@ -77,30 +92,35 @@ final class CommandLineCost {
     Process process = builder.start();
     ExecutorService pipes = Executors.newSingleThreadExecutor();
     try {
-      Future<Long> lines = pipes.submit(() -> process.inputReader(UTF_8).lines().count());
+      Future<byte[]> output = pipes.submit(process.getInputStream()::readAllBytes);
       double peak = 0;
       while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
         peak = Math.max(peak, peakMegabytes(process.pid()));
       }
       double seconds = Figures.secondsSince(startNanos);
       Lab.expect(0, process.exitValue(), "as the exit status");
-      return new Call(seconds, peak, lines.get());
+      return new Call(seconds, peak, new String(output.get(), StandardCharsets.ISO_8859_1));
     } finally {
       pipes.shutdown();
+    }
+  }
+
+  static void write(Path file, int count, IntFunction<Command> commands) throws IOException {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+      for (int n = 0; n < count; n++) {
+        out.write(CommandWriter.toJson(commands.apply(n)));
+        out.write('\n');
+      }
     }
   }
 
   private static Call runFile(Lab lab, Workload shape, int writes, int erasures) throws Exception {
     IntFunction<Command> workload = shape.writes();
     Path dir = Files.createDirectory(lab.dir.resolve(lab.freshName()));
-    try (OutputStream out =
-        new BufferedOutputStream(Files.newOutputStream(dir.resolve("commands.jsonl")))) {
-      for (int n = 0; n < writes + erasures; n++) {
-        out.write(
-            CommandWriter.toJson(n < writes ? workload.apply(n) : Workload.erasure(n - writes)));
-        out.write('\n');
-      }
-    }
+    write(
+        dir.resolve("commands.jsonl"),
+        writes + erasures,
+        n -> n < writes ? workload.apply(n) : Workload.erasure(n - writes));
     Call call =
         call(
             "-Xmx2g",

@@ -1,20 +1,11 @@
 package dev.lethe.bench;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamWriteFeature;
 import dev.lethe.core.command.Command;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.function.IntFunction;
 
 /** Lethe's write rate on inputs other than the usual one. Each is one run. */
 final class Shapes {
-  private static final JsonFactory JSON =
-      JsonFactory.builder().enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER).build();
-
   private Shapes() {}
 
   static void run(Lab lab) throws Exception {
@@ -24,22 +15,6 @@ final class Shapes {
     sealed(lab, "one_subject_has_half", new Workload(10_000, 768, 0.5), 200_000);
     decimalJson(lab, lab.scaled(100_000));
     manySubjects(lab, lab.scaled(1_000_000), lab.scaled(200_000));
-  }
-
-  /** Returns a write as any producer could send it, with its vector as decimal numbers. */
-  private static byte[] plainJson(Command command) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (JsonGenerator out = JSON.createGenerator(bytes)) {
-      out.writeStartObject();
-      out.writeStringField("type", command.type());
-      out.writeStringField("subject", command.header().subject().id());
-      out.writeStringField("basis", command.header().basis());
-      ((Command.Write) command).memory().writeFields(out);
-      out.writeEndObject();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
   }
 
   private static void sealed(Lab lab, String name, Workload workload, int size) throws Exception {
@@ -52,7 +27,7 @@ final class Shapes {
 
   private static void decimalJson(Lab lab, int count) throws Exception {
     try (Site site = Site.create(lab, Map.of())) {
-      site.preload(count, Workload.USUAL.writes(), Shapes::plainJson);
+      site.preload(count, Workload.USUAL.writes(), Workload::plainJson);
       lab.figures.put("writes_per_s_plain_decimal_json", site.drainWrites(count, count));
     }
   }

@@ -1,5 +1,6 @@
 package dev.lethe.bench;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.EmbeddedStack;
 import dev.lethe.cli.stack.Snapshot;
@@ -146,6 +147,19 @@ final class Site implements AutoCloseable {
     double seconds = drain();
     Lab.expect(total, count("memories"), "memories");
     return writes / seconds;
+  }
+
+  /** Runs the {@code lethe} command against this site. */
+  CommandLineCost.Call call(String... arguments) throws Exception {
+    Path config = folder.root().resolve("config.yaml");
+    // JSON is YAML.
+    new ObjectMapper().writeValue(config.toFile(), options);
+    return CommandLineCost.call(
+        "",
+        Stream.concat(
+                Stream.of(arguments),
+                Stream.of("--config=" + config, "--certificates=" + folder.certificates()))
+            .toArray(String[]::new));
   }
 
   long count(String table) throws SQLException {

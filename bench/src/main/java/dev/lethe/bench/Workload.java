@@ -1,8 +1,12 @@
 package dev.lethe.bench;
 
 import dev.lethe.core.command.Command;
+import dev.lethe.core.command.CommandWriter;
+import dev.lethe.core.command.Embeddings;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -28,6 +32,27 @@ record Workload(int subjects, int dimensions, double hotShare) {
 
   static Command erasure(int subject) {
     return Command.erase(subject(subject)).withId("dsr-" + subject).withBasis("gdpr-17");
+  }
+
+  /** Returns a command as any producer could send it, with its vector as decimal numbers. */
+  static byte[] plainJson(Command command) {
+    byte[] json = CommandWriter.toJsonWithoutEmbedding(command);
+    byte[] embedding = command instanceof Command.Write write ? write.memory().embedding() : null;
+    if (embedding == null) {
+      return json;
+    }
+    byte[] numbers =
+        Json.object(
+            out -> {
+              out.writeFieldName("embedding");
+              Embeddings.writeNumbers(embedding, out);
+            });
+    // One object's closing brace and the other's opening one become a comma.
+    numbers[0] = ',';
+    return ByteBuffer.allocate(json.length - 1 + numbers.length)
+        .put(json, 0, json.length - 1)
+        .put(numbers)
+        .array();
   }
 
   /** Returns the n-th write. Each has its own id, and the first ones reach every subject once. */
