@@ -34,6 +34,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
@@ -77,7 +78,7 @@ public final class Console implements AutoCloseable {
     try {
       StorePool stores = new StorePool(backends, settings.connections());
       closers.push(stores::close);
-      cache = new MemoryCache(stores, settings.cacheBytes());
+      cache = new MemoryCache(stores, settings.cacheBytes(), UnaryOperator.identity());
       closers.push(cache::close);
       TextModel model = new TextModel(settings.model());
       closers.push(model::close);

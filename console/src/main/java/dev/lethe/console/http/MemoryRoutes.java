@@ -10,6 +10,7 @@ import dev.lethe.console.search.Filter;
 import dev.lethe.console.search.Holdings;
 import dev.lethe.console.search.MemoryCache;
 import dev.lethe.console.search.Metric;
+import dev.lethe.console.search.Selection;
 import dev.lethe.console.search.TextModel;
 import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Memory;
@@ -24,7 +25,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +61,7 @@ public final class MemoryRoutes {
     int k = (int) body.number("k", 1, MAX_ITEMS, 10);
     Metric metric = body.string("metric").map(Metric::ofWire).orElse(Metric.COSINE);
     boolean embeddings = body.flag("embeddings");
-    Predicate<Memory> wanted = wanted(body);
+    Selection wanted = wanted(body);
     String model = body.string("model").orElse(null);
     float[] given = body.embedding();
     if ((given != null) == body.has("text")) {
@@ -103,7 +103,8 @@ public final class MemoryRoutes {
     Body body = exchange.body("limit");
     Subject subject = exchange.token().subject(body);
     int limit = (int) body.number("limit", 1, 5, 3);
-    List<Version> newestFirst = new ArrayList<>(cache.read(subject, held -> held.list().toList()));
+    List<Version> newestFirst =
+        new ArrayList<>(cache.read(subject, held -> held.list(Selection.ALL)));
     Collections.reverse(newestFirst);
     Map<Version, Inversion> inversions = textModel.invert(newestFirst, limit);
     // That took seconds, in which an erasure may have been answered.
@@ -128,9 +129,8 @@ public final class MemoryRoutes {
     Subject subject = exchange.token().subject(body);
     int limit = (int) body.number("limit", 1, MAX_ITEMS, 100);
     boolean embeddings = body.flag("embeddings");
-    Predicate<Memory> wanted = wanted(body);
-    List<Version> all =
-        cache.read(subject, held -> held.list().filter(v -> wanted.test(v.memory())).toList());
+    Selection wanted = wanted(body);
+    List<Version> all = cache.read(subject, held -> held.list(wanted));
     int from = body.string("cursor").map(cursor -> position(all, cursor)).orElse(0);
     int to = Math.min(all.size(), from + limit);
     exchange.stream(
@@ -151,19 +151,15 @@ public final class MemoryRoutes {
     String id = body.identifier("id");
     Version version =
         cache
-            .read(
-                subject,
-                held ->
-                    held.list().filter(v -> id.equals(v.memory().id())).reduce((a, later) -> later))
+            .read(subject, held -> held.get(id))
             .orElseThrow(() -> Problem.notFound("this subject has no memory with that id"));
     exchange.answer(out -> write(out, version, true));
   }
 
-  private static Predicate<Memory> wanted(Body body) {
-    Set<String> purposes =
-        body.string("purpose").map(Memory::canonicalPurpose).map(Set::of).orElse(Set.of());
-    Predicate<Memory> wanted = memory -> purposes.isEmpty() || memory.hasPurposeAmong(purposes);
-    return body.has("filter") ? wanted.and(new Filter(body.value("filter"))) : wanted;
+  private static Selection wanted(Body body) {
+    return new Selection(
+        body.string("purpose").map(Memory::canonicalPurpose).orElse(null),
+        body.has("filter") ? new Filter(body.value("filter")) : null);
   }
 
   private static int position(List<Version> all, String cursor) {
@@ -177,7 +173,16 @@ public final class MemoryRoutes {
   }
 
   private static int countBefore(List<Version> all, long timeMs) {
-    return (int) all.stream().takeWhile(version -> version.time().toEpochMilli() < timeMs).count();
+    int low = 0;
+    for (int high = all.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (all.get(middle).time().toEpochMilli() < timeMs) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   private static void write(JsonGenerator out, Version version, boolean withVector)

@@ -1,15 +1,20 @@
 package dev.lethe.console.proxy;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.console.access.StorePool;
 import dev.lethe.console.request.Body;
 import dev.lethe.console.request.Problem;
+import dev.lethe.console.search.Filter;
 import dev.lethe.console.search.MemoryCache;
 import dev.lethe.core.IntegrityException;
+import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.Backends;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Reads the values that are registered for people. They are memories, and are erased as such. */
@@ -17,13 +22,16 @@ final class Registry implements AutoCloseable {
   private static final String KEY = "lethe.protect";
   private static final int CONNECTIONS = 4;
   private static final long CACHE_BYTES = 128 << 20;
+  private static final Memory NOTHING = Memory.ofMetadata("{}");
+  private static final Filter REGISTERS =
+      new Filter(Body.JSON.valueToTree(Map.of(KEY, Map.of("$exists", true))));
 
   private final StorePool stores;
   private final MemoryCache cache;
 
   Registry(Backends backends) {
     stores = new StorePool(backends, CONNECTIONS);
-    cache = new MemoryCache(stores, CACHE_BYTES);
+    cache = new MemoryCache(stores, CACHE_BYTES, Registry::registered);
   }
 
   /**
@@ -33,15 +41,9 @@ final class Registry implements AutoCloseable {
    */
   List<String> valuesOf(Subject subject) {
     try {
-      return cache.read(
-          subject,
-          holdings ->
-              holdings
-                  .list()
-                  .map(version -> version.memory().metadata())
-                  .filter(metadata -> metadata != null && metadata.contains(KEY))
-                  .flatMap(Registry::values)
-                  .toList());
+      return cache.read(subject, holdings -> holdings.list(REGISTERS)).stream()
+          .flatMap(version -> values(requireNonNull(version.memory().metadata())))
+          .toList();
     } catch (Problem problem) {
       if (problem.code().equals("erased")) {
         return List.of();
@@ -54,6 +56,11 @@ final class Registry implements AutoCloseable {
   public void close() {
     cache.close();
     stores.close();
+  }
+
+  /** Drops the rest of a memory, or one person's text and vectors could overflow the cache. */
+  private static Memory registered(Memory memory) {
+    return REGISTERS.test(memory) ? Memory.ofMetadata(requireNonNull(memory.metadata())) : NOTHING;
   }
 
   private static Stream<String> values(String metadata) {

@@ -1,11 +1,13 @@
 package dev.lethe.console.search;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.console.request.Body;
 import dev.lethe.console.request.Problem;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.command.Memory;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Conditions on the top-level keys of a memory's metadata, all of which must hold. */
 public final class Filter implements Predicate<Memory> {
@@ -24,12 +27,14 @@ public final class Filter implements Predicate<Memory> {
       (a, b) -> order(a, b).orElse(a.equals(b) ? 0 : 1);
 
   private final List<Predicate<JsonNode>> conditions = new ArrayList<>();
+  private final JsonNode source;
   private int values;
 
   public Filter(JsonNode filter) {
     if (!filter.isObject()) {
       throw invalid("must be an object");
     }
+    source = filter;
     for (Map.Entry<String, JsonNode> field : filter.properties()) {
       JsonNode wanted = field.getValue();
       if (field.getKey().startsWith("$")) {
@@ -44,10 +49,35 @@ public final class Filter implements Predicate<Memory> {
 
   @Override
   public boolean test(Memory memory) {
-    try {
-      JsonNode metadata = Body.JSON.readTree(Objects.requireNonNullElse(memory.metadata(), "{}"));
-      return conditions.stream().allMatch(condition -> condition.test(metadata));
-    } catch (JsonProcessingException e) {
+    JsonNode metadata = namedKeys(Objects.requireNonNullElse(memory.metadata(), "{}"));
+    return conditions.stream().allMatch(condition -> condition.test(metadata));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Filter that && source.equals(that.source);
+  }
+
+  @Override
+  public int hashCode() {
+    return source.hashCode();
+  }
+
+  /** Reads only the keys that the filter names, since the rest may be large. */
+  private JsonNode namedKeys(String metadata) {
+    ObjectNode named = Body.JSON.createObjectNode();
+    try (JsonParser in = Body.JSON.createParser(metadata)) {
+      in.nextToken();
+      for (String key; named.size() < source.size() && (key = in.nextFieldName()) != null; ) {
+        in.nextToken();
+        if (source.has(key)) {
+          named.set(key, Body.JSON.readTree(in));
+        } else {
+          in.skipChildren();
+        }
+      }
+      return named;
+    } catch (IOException e) {
       throw new IntegrityException("a memory's metadata is not JSON");
     }
   }

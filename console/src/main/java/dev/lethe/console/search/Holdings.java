@@ -18,13 +18,19 @@ import org.jspecify.annotations.Nullable;
 /** One subject's memories in clear. Not thread-safe. */
 public final class Holdings {
   /** Roughly the objects around one memory's content. */
-  private static final int OVERHEAD_BYTES = 400;
+  private static final int OVERHEAD_BYTES = 450;
 
   private final Map<Memories.Key, Version> versions = new LinkedHashMap<>();
   private final Map<Space, Integer> counts = new HashMap<>();
 
   /** Each is built by its first search. It keeps replaced versions until they are many. */
   private final Map<Space, VectorIndex> indexes = new HashMap<>();
+
+  /** A shared memory, or an alias's, may have the same id as another. This has the later one. */
+  private final Map<String, Version> byId = new HashMap<>();
+
+  /** The last list that was asked for, since its next page is likely to be. */
+  private @Nullable Listing listing;
 
   private long bytes;
   private long replacedBytes;
@@ -36,6 +42,8 @@ public final class Holdings {
    */
   public record Found(List<Hit> hits, int skipped) {}
 
+  private record Listing(Predicate<Memory> wanted, List<Version> versions) {}
+
   void add(Version version) {
     Version old = versions.get(version.key());
     if (old != null) {
@@ -45,6 +53,13 @@ public final class Holdings {
       remove(old);
     }
     versions.put(version.key(), version);
+    listing = null;
+    if (version.memory().id() != null) {
+      byId.merge(
+          version.memory().id(),
+          version,
+          (held, added) -> held.time().isAfter(added.time()) ? held : added);
+    }
     bytes += size(version.memory());
     Space.of(version.memory())
         .ifPresent(
@@ -67,9 +82,22 @@ public final class Holdings {
     return counts.keySet();
   }
 
-  /** Returns the memories, oldest first. */
-  public Stream<Version> list() {
-    return versions.values().stream().sorted(Comparator.comparing(Version::time));
+  public Optional<Version> get(String id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
+  /** Returns the wanted memories, oldest first. The list does not change afterwards. */
+  public List<Version> list(Predicate<Memory> wanted) {
+    if (listing == null || !listing.wanted().equals(wanted)) {
+      listing =
+          new Listing(
+              wanted,
+              versions.values().stream()
+                  .filter(version -> wanted.test(version.memory()))
+                  .sorted(Comparator.comparing(Version::time))
+                  .toList());
+    }
+    return listing.versions();
   }
 
   /** Searches the vectors of one model. A query that names none must leave no doubt which. */

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.lethe.console.access.StorePool;
 import dev.lethe.console.request.Problem;
+import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.store.log.Activity;
 import dev.lethe.store.subject.Memories;
@@ -12,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,14 +42,21 @@ public final class MemoryCache implements AutoCloseable {
   }
 
   private final StorePool stores;
+  private final UnaryOperator<Memory> kept;
   private final Cache<Subject, Seat> seats;
   private final ScheduledExecutorService sweeper =
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "lethe cache sweeper"));
   private long sweptUntil;
 
+  /**
+   * Starts its sweeper.
+   *
+   * @param kept the part of each memory that its readers need
+   */
   @SuppressWarnings("FutureReturnValueIgnored") // A sweep handles its own failures.
-  public MemoryCache(StorePool stores, long maxBytes) {
+  public MemoryCache(StorePool stores, long maxBytes, UnaryOperator<Memory> kept) {
     this.stores = stores;
+    this.kept = kept;
     long maxKibibytes = maxBytes >> 10;
     long leastKibibytes = maxKibibytes / MAX_SUBJECTS + 1;
     seats =
@@ -100,7 +109,10 @@ public final class MemoryCache implements AutoCloseable {
     if (reading.whole() || !open) {
       seat.holdings = new Holdings();
     }
-    reading.versions().forEach(seat.holdings::add);
+    for (Memories.Version v : reading.versions()) {
+      seat.holdings.add(
+          new Memories.Version(v.key(), kept.apply(v.memory()), v.time(), v.basis(), v.shared()));
+    }
     seat.stamp = open ? reading.stamp() : null;
     if (seat.holdings.bytes() == 0) {
       seats.asMap().remove(subject, seat);

@@ -34,6 +34,7 @@ class FilterTest {
           {"tags":["a","b"]}                      | true
           {"tags":{"$ne":"a"}}                    | false
           {"at":{"x":1.0}}                        | true
+          {"x":1}                                 | false
           {"none":null}                           | true
           {"absent":null}                         | false
           {"absent":{"$exists":false,"$ne":1}}    | true

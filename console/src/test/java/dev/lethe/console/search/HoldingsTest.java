@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.lethe.console.request.Body;
 import dev.lethe.core.command.Limits;
 import dev.lethe.core.command.Memory;
 import dev.lethe.store.subject.Memories;
 import dev.lethe.store.subject.Memories.Version;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -142,7 +144,31 @@ class HoldingsTest {
     holdings.add(version(1, 20, Memory.ofText("new")));
     holdings.add(version(1, 10, Memory.ofText("old")));
 
-    assertThat(holdings.list().map(v -> v.memory().text())).containsExactly("new");
+    assertThat(texts(Selection.ALL)).containsExactly("new");
+    assertThat(holdings.get("m1").orElseThrow().memory().text()).isEqualTo("new");
+  }
+
+  @Test
+  void aListThatIsAskedForAgain_showsTheWritesAndTheFilterOfThatMoment() throws IOException {
+    holdings.add(version(1, 20, Memory.ofText("a").withMetadata("{\"n\":1}")));
+    holdings.add(version(2, 10, Memory.ofText("b").withMetadata("{\"n\":2}")));
+    assertThat(texts(whereN(1))).containsExactly("a");
+    assertThat(holdings.list(whereN(1))).isSameAs(holdings.list(whereN(1)));
+    assertThat(texts(whereN(2))).containsExactly("b");
+
+    holdings.add(version(1, 30, Memory.ofText("c").withMetadata("{\"n\":2}")));
+
+    assertThat(texts(whereN(2))).containsExactly("b", "c");
+    assertThat(holdings.get("m1").orElseThrow().memory().text()).isEqualTo("c");
+    assertThat(holdings.get("m3")).isEmpty();
+  }
+
+  private static Selection whereN(int n) throws IOException {
+    return new Selection(null, new Filter(Body.JSON.readTree("{\"n\":" + n + "}")));
+  }
+
+  private List<String> texts(Selection wanted) {
+    return holdings.list(wanted).stream().map(v -> v.memory().text()).toList();
   }
 
   @Test
