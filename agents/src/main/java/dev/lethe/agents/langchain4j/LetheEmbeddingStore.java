@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The token needs the roles {@code write} and {@code read}, and {@code erase} to remove.
  */
 public final class LetheEmbeddingStore implements EmbeddingStore<TextSegment> {
+  /** How much further a search reaches each time too few of its hits pass the filter. */
+  private static final int WIDENING = 4;
+
   private final Supplier<Shelf> shelf;
 
   /** Serves whoever is in {@link SubjectScope scope} at each call, and refuses one outside any. */
@@ -82,22 +85,27 @@ public final class LetheEmbeddingStore implements EmbeddingStore<TextSegment> {
     Shelf memories = shelf.get();
     Embedding query = request.queryEmbedding();
     long wanted = request.maxResults();
-    int asked = (int) Math.min(Shelf.PAGE, request.filter() == null ? wanted : 10 * wanted);
-    List<JsonNode> nearest = memories.nearest(query.vector(), asked);
-    List<EmbeddingMatch<TextSegment>> matches = best(nearest.stream(), request);
-    if (matches.size() < wanted
-        && nearest.size() == asked
-        && Segments.toMatch(nearest.get(asked - 1), query).score() >= request.minScore()) {
-      // More could lie further off. The server has chosen among the models.
-      JsonNode model = nearest.get(0).path("model");
-      Stream<JsonNode> comparable =
-          memories
-              .embedded()
-              .filter(memory -> memory.path("model").equals(model))
-              .filter(memory -> memory.get("embedding").size() == query.dimension());
-      matches = best(comparable, request);
+    long first = request.filter() == null ? wanted : WIDENING * wanted;
+    for (long reach = first; ; reach *= WIDENING) {
+      int asked = (int) Math.min(Shelf.PAGE, reach);
+      List<JsonNode> nearest = memories.nearest(query.vector(), asked);
+      List<EmbeddingMatch<TextSegment>> matches = best(nearest.stream(), request);
+      if (matches.size() == wanted
+          || nearest.size() < asked
+          || Segments.toMatch(nearest.get(asked - 1), query).score() < request.minScore()) {
+        return new EmbeddingSearchResult<>(matches);
+      }
+      if (asked == Shelf.PAGE) {
+        // More could lie further off. The server has chosen among the models.
+        JsonNode model = nearest.get(0).path("model");
+        Stream<JsonNode> comparable =
+            memories
+                .embedded()
+                .filter(memory -> memory.path("model").equals(model))
+                .filter(memory -> memory.get("embedding").size() == query.dimension());
+        return new EmbeddingSearchResult<>(best(comparable, request));
+      }
     }
-    return new EmbeddingSearchResult<>(matches);
   }
 
   @Override
