@@ -51,8 +51,8 @@ public final class Memories {
   }
 
   /** The keys that a reading used, and how far it got. Only this class looks inside. */
-  public record Stamp(List<Long> keys, long fence, long batch, long validUntilMs) {
-    private static final Stamp NONE = new Stamp(List.of(), 0, 0, Long.MAX_VALUE);
+  public record Stamp(List<Long> keys, long nextLeaf, long fence, long batch, long validUntilMs) {
+    private static final Stamp NONE = new Stamp(List.of(), 0, 0, 0, Long.MAX_VALUE);
   }
 
   /**
@@ -125,14 +125,11 @@ public final class Memories {
 
   private static Reading read(Tx tx, Head head, List<SubjectKey> keys, @Nullable Stamp since)
       throws SQLException {
-    // A restore may take rows away and leave the keys as they are.
-    List<Long> identity = new ArrayList<>(List.of(head.accounted()));
-    keys.stream()
-        .sorted(Comparator.comparingLong(SubjectKey::leaf))
-        .forEach(key -> Collections.addAll(identity, key.leaf(), key.epoch()));
     long nowMs = System.currentTimeMillis();
     boolean whole =
-        since == null || !since.keys().equals(identity) || since.validUntilMs() <= nowMs;
+        since == null
+            || !since.keys().equals(identity(head, keys, since.nextLeaf()))
+            || since.validUntilMs() <= nowMs;
     Stamp from = since == null || whole ? Stamp.NONE : since;
     List<Version> versions = decryptLatest(tx, keys, from);
     List<Version> alive = versions.stream().filter(v -> !v.memory().hasExpired(nowMs)).toList();
@@ -145,26 +142,43 @@ public final class Memories {
             .filter(Objects::nonNull)
             .reduce(from.validUntilMs(), Long::min);
     Stamp stamp =
-        new Stamp(identity, head.fence(), Attempts.published(tx, head.fence()), validUntilMs);
+        new Stamp(
+            identity(head, keys, head.nextLeaf()),
+            head.nextLeaf(),
+            head.fence(),
+            Attempts.published(tx, head.fence()),
+            validUntilMs);
     return new Reading(Access.OPEN, stamp, whole, alive);
+  }
+
+  /**
+   * Returns what must stay the same for a cache to lack only later rows. That leaves out a key that
+   * was made after the cache's reading and has replaced none, since all of its rows are later.
+   */
+  private static List<Long> identity(Head head, List<SubjectKey> keys, long nextLeaf) {
+    // A restore may take rows away and leave the keys as they are.
+    List<Long> identity = new ArrayList<>(List.of(head.accounted()));
+    keys.stream()
+        .filter(key -> key.leaf() < nextLeaf || key.epoch() > 0)
+        .sorted(Comparator.comparingLong(SubjectKey::leaf))
+        .forEach(key -> Collections.addAll(identity, key.leaf(), key.epoch()));
+    return identity;
   }
 
   private static List<Version> decryptLatest(Tx tx, List<SubjectKey> keys, Stamp from)
       throws SQLException {
     Map<Long, SubjectKey> byLeaf = new HashMap<>();
-    Map<Key, MemoryRow> latest = new HashMap<>();
-    for (SubjectKey key : keys) {
-      byLeaf.put(key.leaf(), key);
-      if (from.equals(Stamp.NONE)) {
-        Kept.inherit(tx, List.of(key));
-      }
-      Rows.forEach(
-          tx,
-          key.leaf(),
-          from.fence(),
-          from.batch(),
-          row -> latest.merge(new Key(row.leaf(), row.digest()), row, Rows::later));
+    keys.forEach(key -> byLeaf.put(key.leaf(), key));
+    if (from.equals(Stamp.NONE)) {
+      Kept.inherit(tx, keys);
     }
+    Map<Key, MemoryRow> latest = new HashMap<>();
+    Rows.forEach(
+        tx,
+        byLeaf.keySet(),
+        from.fence(),
+        from.batch(),
+        row -> latest.merge(new Key(row.leaf(), row.digest()), row, Rows::later));
     return latest.entrySet().stream()
         .sorted(Map.Entry.comparingByValue(MemoryRow.AGE))
         .map(

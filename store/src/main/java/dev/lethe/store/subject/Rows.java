@@ -70,18 +70,22 @@ public final class Rows {
         Column.int8(Since::batch).of(gaps));
   }
 
-  /** Visits every published version from one batch on. */
-  static void forEach(Tx tx, long leaf, long fence, long batch, Consumer<MemoryRow> visitor)
+  /** Visits every published version under these keys from one batch on. */
+  static void forEach(
+      Tx tx, Collection<Long> leaves, long fence, long batch, Consumer<MemoryRow> visitor)
       throws SQLException {
-    tx.forEach(
+    tx.forAll(
         """
-        SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext FROM lethe.memories m
-        WHERE m.leaf = ? AND (m.fence, m.batch) >= (?, ?) AND %s"""
+        SELECT m.* FROM unnest(?::INT8[]) AS k (leaf) CROSS JOIN LATERAL (
+          SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext, m.leaf
+          FROM lethe.memories m
+          WHERE m.leaf = k.leaf AND (m.fence, m.batch) >= (?, ?) AND %s OFFSET 0) AS m"""
             .formatted(PUBLISHED),
-        r -> visitor.accept(row(leaf, r, r.getBytes(6))),
-        leaf,
-        fence,
-        batch);
+        r -> visitor.accept(row(r.getLong(7), r, r.getBytes(6))),
+        leaves,
+        Column.int8(),
+        all -> fence,
+        all -> batch);
   }
 
   /** Visits every published version under these keys, which can then open the inherited ones. */
