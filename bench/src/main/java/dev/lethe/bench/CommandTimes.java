@@ -91,6 +91,7 @@ final class CommandTimes {
           order(Verb.UNRESTRICT),
           new Feature("link", APPLIED, (p, n) -> Command.link(p.each(n), p.each(~n).id())),
           new Feature("unlink", APPLIED, (p, n) -> Command.unlink(p.each(n), p.each(~n).id())),
+          new Feature("mixed", APPLIED, CommandTimes::story),
           new Feature(
               "forget",
               APPLIED,
@@ -153,6 +154,18 @@ final class CommandTimes {
   private static Feature order(Verb verb) {
     return new Feature(
         verb.wire(), APPLIED, (p, n) -> Command.order(verb, p.each(n)).withId("case-" + n));
+  }
+
+  /** Four commands for each person, whose order matters. */
+  private static Command story(People people, int n) {
+    Subject person = people.each(n / 4);
+    String alias = "guest:" + person.id();
+    return switch (n % 4) {
+      case 0 -> Command.link(person, alias);
+      case 1 -> Command.order(Verb.HOLD, person).withId("audit");
+      case 2 -> Command.order(Verb.RELEASE, person).withId("audit");
+      default -> Command.unlink(person, alias);
+    };
   }
 
   private static Interface answering(Function<List<Command>, List<Result>> send) {
