@@ -55,6 +55,8 @@ import picocli.CommandLine.Parameters;
     })
 final class RunCommand implements Callable<Integer> {
   private static final int ANSWERS_PER_PRINT = 2000;
+  private static final int READ_AHEAD_LINES = 10_000;
+  private static final int READ_AHEAD_BYTES = 16 << 20;
 
   @Parameters(paramLabel = "FILE", description = "The commands, or - for standard input.")
   Path file;
@@ -106,22 +108,38 @@ final class RunCommand implements Callable<Integer> {
     LineReader lines = new LineReader(in);
     try {
       try (Store store = new Store(backends)) {
-        Sequencer sequencer = new Sequencer(question -> question.test(store), client);
-        byte[] line;
-        for (long number = 1; (line = lines.next()) != null; number++) {
-          if (!LineReader.isBlank(line)) {
-            sent.put(
-                Optional.of(
-                    new Sent(
-                        send(number, line, backfill ? client::send : sequencer::send),
-                        lines.consumed())));
-          }
+        Sequencer sequencer = Sequencer.on(store, client);
+        try {
+          queue(lines, backfill ? client::send : sequencer::add, sequencer);
+        } finally {
+          sequencer.drain();
         }
       } finally {
         sent.put(Optional.empty());
       }
     } catch (IOException | InterruptedException e) {
       throw new LetheException("could not read " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Reads ahead, so that unrelated people's commands wait for their answers together. */
+  private void queue(
+      LineReader lines, Function<Command, CompletableFuture<Result>> sender, Sequencer sequencer)
+      throws IOException, InterruptedException {
+    boolean pipe = file.toString().equals("-") || !file.toFile().isFile();
+    long drainedAt = 0;
+    byte[] line;
+    for (long number = 1; (line = lines.next()) != null; number++) {
+      if (!LineReader.isBlank(line)) {
+        sent.put(Optional.of(new Sent(send(number, line, sender), lines.consumed())));
+      }
+      boolean full =
+          number % READ_AHEAD_LINES == 0 || lines.consumed() - drainedAt > READ_AHEAD_BYTES;
+      // Whoever writes to a pipe may wait for these answers before the next line.
+      if (full || (pipe && !lines.hasBufferedLine())) {
+        sequencer.drain();
+        drainedAt = lines.consumed();
+      }
     }
   }
 

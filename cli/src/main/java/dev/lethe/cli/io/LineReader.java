@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a stream into lines of bytes, holding no more of one than it takes to refuse it. */
@@ -44,6 +45,11 @@ public final class LineReader {
     byte[] bytes = line.toByteArray();
     boolean endsInReturn = bytes.length > 0 && bytes[bytes.length - 1] == '\r';
     return !any ? null : endsInReturn ? Arrays.copyOf(bytes, bytes.length - 1) : bytes;
+  }
+
+  /** Says whether {@link #next} can return a line without reading. */
+  public boolean hasBufferedLine() {
+    return IntStream.range(position, limit).anyMatch(at -> buffer[at] == '\n');
   }
 
   /** Returns how many bytes have been read. */

@@ -38,6 +38,16 @@ class LineReaderTest {
     return lines;
   }
 
+  @Test
+  void halfALine_doesNotCountAsBuffered() throws IOException {
+    LineReader reader = new LineReader(new ByteArrayInputStream("a\nb\nc".getBytes(UTF_8)));
+
+    reader.next();
+    assertThat(reader.hasBufferedLine()).isTrue();
+    reader.next();
+    assertThat(reader.hasBufferedLine()).isFalse();
+  }
+
   @Provide
   Arbitrary<String> texts() {
     return Arbitraries.of("a", "ü", " ", "\n", "\r\n")

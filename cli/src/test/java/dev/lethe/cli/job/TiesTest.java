@@ -1,6 +1,8 @@
 package dev.lethe.cli.job;
 
+import static dev.lethe.core.command.Outcome.APPLIED;
 import static dev.lethe.core.command.Outcome.DEFERRED;
+import static dev.lethe.core.command.Outcome.ERASED;
 import static dev.lethe.core.command.Outcome.REFUSED;
 import static dev.lethe.core.command.Outcome.STORED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -133,26 +136,51 @@ class TiesTest {
   }
 
   @Test
-  void inAFile_aCommandThatReachesAnotherIdWaitsForTheAnswersBeforeIt() {
+  void inAFile_aCommandThatReachesAnotherIdWaitsForTheAnswersBeforeIt_andOtherPeoplesDoNot() {
     rig.start(2);
-    rig.send(Command.write("bob", Memory.ofText("bob's")));
-    Sequencer sequencer = new Sequencer(question -> question.test(rig.store()), rig.client());
-    CompletableFuture<Result> before = sequencer.send(Command.link(BOB, "rob"));
-    for (Command next :
+    // The file does not show that this person's ids and partner belong together.
+    rig.sendInOrder(
+        write("bob", "bob's"),
+        Command.link(Subject.of("dan"), "danny"),
+        write("eve", "flat").sharedWith("danny"),
+        Command.link(Subject.of("eve"), "evie"));
+    List<List<Command>> stories =
         List.of(
-            Command.order(Verb.UNRESTRICT, "rob"),
-            Command.order(Verb.FORGET, BOB).withId("m"),
-            Command.write("rob", Memory.ofText("rob's")).withId("m"),
-            Command.erase(BOB),
-            Command.write("carol", Memory.ofText("late")).sharedWith("rob"))) {
-      CompletableFuture<Result> sent = sequencer.send(next);
-      assertThat(before).as("before the %s", next.type()).isDone();
-      before = sent;
+            List.of(
+                Command.link(BOB, "rob"),
+                Command.order(Verb.UNRESTRICT, "rob"),
+                Command.order(Verb.FORGET, BOB).withId("m"),
+                write("rob", "rob's").withId("m"),
+                Command.erase(BOB),
+                write("carol", "late").sharedWith("rob")),
+            List.of(
+                Command.order(Verb.HOLD, "evie"),
+                Command.erase("dan"),
+                Command.order(Verb.RELEASE, "eve"),
+                write("danny", "late")),
+            List.of(
+                Command.erase("fay"),
+                Command.link(Subject.of("fay"), "faye"),
+                Command.link(Subject.of("gus"), "faye")));
+    Sequencer sequencer = Sequencer.on(rig.store(), rig.client());
+    List<List<CompletableFuture<Result>>> answers =
+        stories.stream().map(story -> story.stream().map(sequencer::add).toList()).toList();
+
+    for (int round = 1; round <= 5; round++) {
+      assertThat(sequencer.advance()).isTrue();
+      for (List<CompletableFuture<Result>> story : answers) {
+        assertThat(story).filteredOn(Future::isDone).hasSize(Math.min(round, story.size()));
+      }
     }
-    assertThat(rig.answer(before).outcome()).isEqualTo(REFUSED);
-    assertThat(rig.entries(Entry.Erasure.class))
-        .extracting(Entry.Erasure::memories)
-        .containsExactly(0L, 2L);
+    assertThat(sequencer.advance()).isFalse();
+
+    assertThat(answers)
+        .map(story -> story.stream().map(answer -> rig.answer(answer).outcome()).toList())
+        .containsExactly(
+            List.of(APPLIED, APPLIED, APPLIED, STORED, ERASED, REFUSED),
+            List.of(APPLIED, DEFERRED, APPLIED, REFUSED),
+            List.of(ERASED, APPLIED, REFUSED));
+    assertThat(rig.answer(answers.get(0).get(4)).memories()).isEqualTo(2);
   }
 
   private long expired() {

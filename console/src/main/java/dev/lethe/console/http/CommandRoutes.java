@@ -111,15 +111,16 @@ public final class CommandRoutes implements AutoCloseable {
     Token token = exchange.token();
     List<Parsed> batch =
         CommandSplitter.split(body).stream().map(slice -> parse(token, body, slice)).toList();
-    Function<Command, CompletableFuture<Result>> sender = sender(batch);
+    Sequencer sequencer = new Sequencer(stores::get, commands);
+    Function<Command, CompletableFuture<Result>> sender = sender(batch, sequencer);
     long startNanos = System.nanoTime();
     List<CompletableFuture<byte[]>> answers = new ArrayList<>();
     for (Parsed parsed : batch) {
-      // Sending waits for room, and for the answers that a command depends on.
-      if (System.nanoTime() - startNanos > TIMEOUT.toNanos()) {
-        throw noAnswer();
-      }
+      checkTime(startNanos);
       answers.add(answer(parsed, sender));
+    }
+    while (sequencer.advance()) {
+      checkTime(startNanos);
     }
     exchange
         .http()
@@ -131,13 +132,19 @@ public final class CommandRoutes implements AutoCloseable {
                     .handleAsync((done, failure) -> reply(exchange, answers, failure), answering));
   }
 
-  private Function<Command, CompletableFuture<Result>> sender(List<Parsed> batch) {
+  private Function<Command, CompletableFuture<Result>> sender(
+      List<Parsed> batch, Sequencer sequencer) {
     if (batch.stream().allMatch(p -> p.command() == null || p.command() instanceof Command.Write)) {
       return writes::send;
     }
-    return batch.size() == 1
-        ? commands::send
-        : new Sequencer(question -> stores.get(question::test), commands)::send;
+    return batch.size() == 1 ? commands::send : sequencer::add;
+  }
+
+  /** Sending waits for room, and for the answers that a command depends on. */
+  private static void checkTime(long startNanos) {
+    if (System.nanoTime() - startNanos > TIMEOUT.toNanos()) {
+      throw noAnswer();
+    }
   }
 
   private static Problem noAnswer() {

@@ -1,28 +1,34 @@
 package dev.lethe.console.request;
 
 import dev.lethe.client.LetheClient;
+import dev.lethe.console.request.Circles.Circle;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.subject.Ref;
+import dev.lethe.store.Head;
 import dev.lethe.store.Pause;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Schema;
+import dev.lethe.store.db.Tx;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.Person;
-import dev.lethe.store.subject.Ties;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
  * Makes a file's or a request's commands apply in their order. Kafka keeps one subject's commands
- * in order by itself. Where an alias or a shared memory ties subjects together, this waits for
- * earlier answers.
+ * in order by itself. Where an alias or a shared memory ties subjects together, a command waits for
+ * earlier answers, and those about other people go ahead of it. Not thread-safe.
  */
 public final class Sequencer {
   /** The commands whose effect on other subjects depends on what came before and after. */
@@ -31,77 +37,165 @@ public final class Sequencer {
 
   private static final String ANY_OTHER = "";
 
-  private final Predicate<Predicate<Store>> database;
-  private final LetheClient client;
-  private final boolean tiedBefore;
-  private final Set<Subject> tiedHere = new HashSet<>();
+  /** With more subjects than this to remember, it waits for their answers and starts afresh. */
+  private static final int MAX_SUBJECTS = 250_000;
 
-  /**
-   * The kinds of command that may be unanswered, and the one that is decisive for tied subjects.
-   */
-  private final Set<String> sent = new HashSet<>();
-
-  private @Nullable String crossing;
-
-  /** Takes a way to put a question to the database, for which a server borrows a store. */
-  public Sequencer(Predicate<Predicate<Store>> database, LetheClient client) {
-    this.database = database;
-    this.client = client;
-    this.tiedBefore =
-        database.test(
-            store -> store.db().get(tx -> Schema.exists(tx) && Ties.anyBetweenSubjects(tx)));
+  /** Runs work on a store, which a server borrows for it. */
+  public interface Stores {
+    <T> T get(Function<Store, T> work);
   }
 
-  public CompletableFuture<Result> send(Command command) {
-    String kind = DECISIVE.contains(command.type()) ? command.type() : ANY_OTHER;
-    boolean ties = command.subjects().size() > 1;
-    if (ties) {
-      tiedHere.addAll(command.subjects());
+  /** A command, which is sent when its turn is completed. */
+  private record Queued(Command command, CompletableFuture<Boolean> turn) {}
+
+  /**
+   * What the database says about the subjects of the queued commands.
+   *
+   * @param reach for those with a command other than a write, all ids of their own and of the
+   *     people with whom they share a memory
+   */
+  private record Known(Map<Subject, Ref> refs, Map<Ref, List<Ref>> reach, Set<Ref> erased) {}
+
+  private final Stores stores;
+  private final LetheClient client;
+  private List<Queued> queue = new ArrayList<>();
+  private Circles circles = new Circles();
+  private boolean setUp;
+
+  public Sequencer(Stores stores, LetheClient client) {
+    this.stores = stores;
+    this.client = client;
+  }
+
+  /** Takes a store that nobody else uses meanwhile. */
+  public static Sequencer on(Store store, LetheClient client) {
+    return new Sequencer(
+        new Stores() {
+          @Override
+          public <T> T get(Function<Store, T> work) {
+            return work.apply(store);
+          }
+        },
+        client);
+  }
+
+  /** Queues a command for {@link #advance}. */
+  public CompletableFuture<Result> add(Command command) {
+    Queued queued = new Queued(command, new CompletableFuture<>());
+    queue.add(queued);
+    return queued.turn().thenCompose(unused -> client.sendInOrder(command));
+  }
+
+  /** Sends all that is queued. */
+  public void drain() {
+    while (!queue.isEmpty()) {
+      advance();
     }
-    boolean crosses = !kind.equals(ANY_OTHER) && isTied(command.header().subject());
-    if (ties || crosses || (crossing != null && !crossing.equals(kind))) {
-      awaitAllBut(kind);
+  }
+
+  /**
+   * Sends the commands that need not wait. If that leaves any, it waits for the answers so far and
+   * returns true. If it throws, the queued commands fail.
+   */
+  public boolean advance() {
+    if (queue.isEmpty()) {
+      return false;
     }
-    if (command instanceof Command.Link link && link.joins() && isErased(link.header().subject())) {
-      kind = "erase";
-      crosses = true;
-      awaitAllBut(kind);
+    try {
+      if (setUp || stores.get(store -> store.db().get(Sequencer::isSetUp))) {
+        sendUnblocked();
+      } else {
+        // There is nothing to ask until the job has started, which an answer shows.
+        queue.remove(0).turn().complete(true);
+        client.flush();
+      }
+      setUp = true;
+      if (!queue.isEmpty() || circles.subjects() > MAX_SUBJECTS) {
+        client.flush();
+        circles = new Circles();
+      }
+      return !queue.isEmpty();
+    } catch (RuntimeException e) {
+      queue.forEach(queued -> queued.turn().completeExceptionally(e));
+      queue.clear();
+      throw e;
     }
-    if (crosses) {
-      crossing = kind;
+  }
+
+  private void sendUnblocked() {
+    Known known = stores.get(this::lookUp);
+    List<Queued> left = new ArrayList<>();
+    for (Queued queued : queue) {
+      Command command = queued.command();
+      List<Ref> named = command.subjects().stream().map(known.refs()::get).toList();
+      // Once is enough for each subject, since circles only grow.
+      named.stream().map(known.reach()::remove).filter(Objects::nonNull).forEach(circles::join);
+      Circle circle = circles.join(named);
+      String kind = DECISIVE.contains(command.type()) ? command.type() : ANY_OTHER;
+      boolean erasesAlias =
+          command instanceof Command.Link link
+              && link.joins()
+              && known.erased().contains(named.get(0));
+      circle.waiting |=
+          circle.hasSeveral()
+              && circle.kinds.stream().anyMatch(sent -> erasesAlias || !sent.equals(kind));
+      if (circle.waiting) {
+        left.add(queued);
+      } else {
+        send(queued, erasesAlias ? "erase" : kind, circle);
+      }
+    }
+    queue = left;
+  }
+
+  private static void send(Queued queued, String kind, Circle circle) {
+    Subject sender = queued.command().header().subject();
+    if (!kind.equals(ANY_OTHER)
+        && !sender.equals(circle.lastSender)
+        && circle.lastSentMs >= System.currentTimeMillis()) {
       // Those of one kind go out together, and the job orders them by their timestamps.
       Pause.sleep(Duration.ofMillis(1));
     }
-    sent.add(kind);
-    return client.sendInOrder(command);
+    queued.turn().complete(true);
+    circle.kinds.add(kind);
+    circle.lastSender = sender;
+    circle.lastSentMs = System.currentTimeMillis();
   }
 
-  private void awaitAllBut(String kind) {
-    if (sent.size() > (sent.contains(kind) ? 1 : 0)) {
-      client.flush();
-      sent.clear();
-      crossing = null;
+  private Known lookUp(Store store) {
+    Map<Subject, Ref> refs = new HashMap<>();
+    Set<Ref> commanded = new HashSet<>();
+    for (Queued queued : queue) {
+      for (Subject subject : queued.command().subjects()) {
+        Ref ref = refs.computeIfAbsent(subject, unknown -> store.pepper().identify(unknown).ref());
+        if (!(queued.command() instanceof Command.Write)) {
+          commanded.add(ref);
+        }
+      }
     }
+    return commanded.isEmpty()
+        ? new Known(refs, new HashMap<>(), Set.of())
+        : store.db().get(tx -> lookUp(new Ledger(tx), refs, commanded));
   }
 
-  private boolean isTied(Subject subject) {
-    return tiedHere.contains(subject)
-        || (tiedBefore && ask(subject, (ledger, ref) -> Person.of(ledger.ties(), ref).isTied()));
+  private static Known lookUp(Ledger ledger, Map<Subject, Ref> refs, Set<Ref> commanded)
+      throws SQLException {
+    // Asked of all together first, so that the questions about each need no query.
+    ledger.load(commanded);
+    Person all = Person.of(ledger.ties(), commanded);
+    List<Ref> unused = all.circle(all.groups());
+    Known known = new Known(refs, new HashMap<>(), new HashSet<>());
+    for (Ref ref : commanded) {
+      Person person = Person.of(ledger.ties(), ref);
+      known.reach().put(ref, person.circle(person.groups()));
+      if (ledger.lifecycle(ref).erased()) {
+        known.erased().add(ref);
+      }
+    }
+    return known;
   }
 
-  private boolean isErased(Subject subject) {
-    return ask(subject, (ledger, ref) -> ledger.lifecycle(ref).erased());
-  }
-
-  private interface Question {
-    boolean of(Ledger ledger, Ref ref) throws SQLException;
-  }
-
-  private boolean ask(Subject subject, Question question) {
-    return database.test(
-        store -> {
-          Ref ref = store.pepper().identify(subject).ref();
-          return store.db().get(tx -> question.of(new Ledger(tx), ref));
-        });
+  private static boolean isSetUp(Tx tx) throws SQLException {
+    return Schema.exists(tx) && Head.find(tx).isPresent();
   }
 }

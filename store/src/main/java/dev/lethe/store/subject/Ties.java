@@ -133,12 +133,6 @@ public final class Ties {
         Column.int8(Map.Entry::getValue));
   }
 
-  /** Says whether anyone has an alias or shares a memory. */
-  public static boolean anyBetweenSubjects(Tx tx) throws SQLException {
-    String sql = "SELECT 1 FROM lethe.ties WHERE kind IN (?, ?) LIMIT 1";
-    return tx.first(sql, row -> 1, Kind.ALIAS.wire, Kind.GROUP.wire).isPresent();
-  }
-
   /** Removes all that the log gives back. */
   public static void forget(Tx tx) throws SQLException {
     tx.update("DELETE FROM lethe.ties WHERE kind <> ?", Kind.UNTALLIED.wire);

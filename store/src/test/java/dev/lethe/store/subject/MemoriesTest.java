@@ -1,16 +1,16 @@
 package dev.lethe.store.subject;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.command.Verb;
+import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.lethe.store.drill.Site;
 
 class MemoriesTest {
   private static final Subject BOB = Subject.of("bob");
