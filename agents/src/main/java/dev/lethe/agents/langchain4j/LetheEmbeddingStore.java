@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +28,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The token needs the roles {@code write} and {@code read}, and {@code erase} to remove.
  */
 public final class LetheEmbeddingStore implements EmbeddingStore<TextSegment> {
-  /** How much further a search reaches each time too few of its hits pass the filter. */
-  private static final int WIDENING = 4;
-
   private final Supplier<Shelf> shelf;
 
   /** Serves whoever is in {@link SubjectScope scope} at each call, and refuses one outside any. */
@@ -85,27 +83,23 @@ public final class LetheEmbeddingStore implements EmbeddingStore<TextSegment> {
     Shelf memories = shelf.get();
     Embedding query = request.queryEmbedding();
     long wanted = request.maxResults();
-    long first = request.filter() == null ? wanted : WIDENING * wanted;
-    for (long reach = first; ; reach *= WIDENING) {
-      int asked = (int) Math.min(Shelf.PAGE, reach);
-      List<JsonNode> nearest = memories.nearest(query.vector(), asked);
-      List<EmbeddingMatch<TextSegment>> matches = best(nearest.stream(), request);
-      if (matches.size() == wanted
-          || nearest.size() < asked
-          || Segments.toMatch(nearest.get(asked - 1), query).score() < request.minScore()) {
-        return new EmbeddingSearchResult<>(matches);
-      }
-      if (asked == Shelf.PAGE) {
-        // More could lie further off. The server has chosen among the models.
-        JsonNode model = nearest.get(0).path("model");
-        Stream<JsonNode> comparable =
-            memories
-                .embedded()
-                .filter(memory -> memory.path("model").equals(model))
-                .filter(memory -> memory.get("embedding").size() == query.dimension());
-        return new EmbeddingSearchResult<>(best(comparable, request));
-      }
+    int asked = (int) Math.min(Shelf.PAGE, request.filter() == null ? wanted : 10 * wanted);
+    Map<String, Object> prefilter = Prefilter.of(request.filter());
+    List<JsonNode> nearest = memories.nearest(query.vector(), asked, prefilter);
+    List<EmbeddingMatch<TextSegment>> matches = best(nearest.stream(), request);
+    if (matches.size() < wanted
+        && nearest.size() == asked
+        && Segments.toMatch(nearest.get(asked - 1), query).score() >= request.minScore()) {
+      // More could lie further off. The server has chosen among the models.
+      JsonNode model = nearest.get(0).path("model");
+      Stream<JsonNode> comparable =
+          memories
+              .embedded(prefilter)
+              .filter(memory -> memory.path("model").equals(model))
+              .filter(memory -> memory.get("embedding").size() == query.dimension());
+      matches = best(comparable, request);
     }
+    return new EmbeddingSearchResult<>(matches);
   }
 
   @Override
@@ -130,7 +124,7 @@ public final class LetheEmbeddingStore implements EmbeddingStore<TextSegment> {
     Shelf memories = shelf.get();
     List<JsonNode> ids =
         memories
-            .embedded()
+            .embedded(Prefilter.of(filter))
             .filter(memory -> Segments.passes(memory, filter))
             .map(memory -> memory.path("id"))
             .toList();

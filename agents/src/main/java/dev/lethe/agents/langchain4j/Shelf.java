@@ -13,6 +13,7 @@ import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Verb;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -41,26 +42,31 @@ record Shelf(LetheApi lethe, SubjectScope scope) {
   }
 
   /** Returns the memories that are nearest by cosine, nearest first. */
-  List<JsonNode> nearest(float[] query, int count) {
-    ObjectNode request = request().put("k", count).put("embeddings", true);
+  List<JsonNode> nearest(float[] query, int count, Map<String, Object> filter) {
+    ObjectNode request = withVectors(filter).put("k", count);
     request.putPOJO("embedding", query);
     return read("search", request).path("hits").valueStream().toList();
   }
 
   /** Returns the memories that have a vector, with one page in memory at a time. */
-  Stream<JsonNode> embedded() {
+  Stream<JsonNode> embedded(Map<String, Object> filter) {
     return Stream.iterate(
-            page(null),
+            page(filter, null),
             JsonNode::isObject,
-            last -> last.has("next") ? page(last.get("next").asText()) : MissingNode.getInstance())
+            last ->
+                last.has("next")
+                    ? page(filter, last.get("next").asText())
+                    : MissingNode.getInstance())
         .flatMap(page -> page.path("memories").valueStream())
         .filter(memory -> memory.has("embedding"));
   }
 
-  private JsonNode page(@Nullable String cursor) {
-    return read(
-        "memories/list",
-        request().put("limit", PAGE).put("embeddings", true).put("cursor", cursor));
+  private JsonNode page(Map<String, Object> filter, @Nullable String cursor) {
+    return read("memories/list", withVectors(filter).put("limit", PAGE).put("cursor", cursor));
+  }
+
+  private ObjectNode withVectors(Map<String, Object> filter) {
+    return request().put("embeddings", true).putPOJO("filter", filter.isEmpty() ? null : filter);
   }
 
   private ObjectNode request() {

@@ -149,7 +149,9 @@ class AgentsTest {
 
     assertThat(search(1, null).get(0).embedded().metadata().toMap())
         .isEqualTo(Map.of("a", "[1]", "c", "secret"));
-    assertThatThrownBy(() -> search(1, metadataKey("c").isEqualTo(1)))
+    assertThat(search(1, metadataKey("a").isEqualTo("[1]").and(metadataKey("c").isIn("secret"))))
+        .hasSize(1);
+    assertThatThrownBy(() -> search(1, metadataKey("c").isGreaterThan(1)))
         .hasMessage("the filter compares a key with a value of another type")
         .hasNoCause();
     isRefused("no-id", store::removeAll);
