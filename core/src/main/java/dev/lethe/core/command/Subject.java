@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.text.Normalizer;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,7 @@ public record Subject(String tenant, String id) {
     id = normalize("subject", Text.trim(id), Limits.ID_CHARACTERS);
     if (isEmailAddress(id) || Text.isUuid(id)) {
       // Some letters compose with their accent only in lower case.
-      id = normalize("subject", id.toLowerCase(Locale.ROOT), Limits.ID_CHARACTERS);
+      id = normalize("subject", LowerCase.of(id), Limits.ID_CHARACTERS);
     }
   }
 

@@ -162,6 +162,10 @@ public final class Cases {
     same("J\u030c@example.com", "\u01f0@example.com");
     same("\u0130@example.com", "i\u0307@example.com");
     same("\u039f\u03a3@example.gr", "\u03bf\u03c2@example.gr");
+    // A sigma is final after a letter and before none, with dots and accents skipped.
+    same("ΟΣ-Α_ΟΣ_Α@example.gr", "ος-α_ος_α@example.gr");
+    same("Α-Σ+Α1Σ+ΑΣ1Α@example.gr", "α-σ+α1σ+ας1α@example.gr");
+    same("ΟΣ.Α+Α.Σ+ΟΣ:Α+ΟΣΣ@ΟΣ.GR", "οσ.α+α.ς+οσ:α+οσς@οσ.gr");
     same("123E4567-E89B-12D3-A456-426614174000", "123e4567-e89b-12d3-a456-426614174000");
     same("A@..c", "a@..c");
     same("A@\ud83d\ude00.c", "a@\ud83d\ude00.c");
