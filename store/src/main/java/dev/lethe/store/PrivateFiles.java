@@ -5,7 +5,9 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -51,7 +53,14 @@ public final class PrivateFiles {
 
   /** Returns a password or a key, without the byte order mark and line break that editors add. */
   public static String readSecret(Path file) throws IOException {
-    return Files.readString(file).replaceFirst("^\uFEFF", "").strip();
+    if (Files.isDirectory(file)) {
+      throw new FileSystemException(file.toString(), null, "it is a folder; give a file");
+    }
+    try {
+      return Files.readString(file).replaceFirst("^\uFEFF", "").strip();
+    } catch (CharacterCodingException e) {
+      throw new FileSystemException(file.toString(), null, "save it as UTF-8 text");
+    }
   }
 
   /** Overwrites the file with zeroes, syncs it, and only then unlinks it. */
