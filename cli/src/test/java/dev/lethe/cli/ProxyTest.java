@@ -11,6 +11,8 @@ import dev.lethe.cli.api.Served;
 import dev.lethe.console.proxy.EgressProxy;
 import dev.lethe.console.proxy.RestrictedHosts;
 import dev.lethe.core.entry.Entry;
+import dev.lethe.store.Backends;
+import dev.lethe.store.drill.Faults;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,6 +24,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,6 +33,7 @@ import java.util.Map;
 import java.util.Scanner;
 import java.util.StringJoiner;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
@@ -215,6 +219,37 @@ class ProxyTest {
     assertThat(post(restricted, "/", "Zoë Quill", named)).isEqualTo("200");
     assertThat(ARRIVED).hasSize(2);
     assertThat(read(proxy.err())).doesNotContain("Quill", "zoë", "elm");
+  }
+
+  @Test
+  void whileTheDatabaseIsClosed_aRequestAboutAPersonIsRefusedAndOthersPass() throws IOException {
+    AtomicBoolean closed = new AtomicBoolean(true);
+    Backends backends =
+        Faults.around(
+            Backends.class,
+            served.rig.backends(),
+            (method, arguments, call) -> {
+              if (method.equals("connect") && closed.get()) {
+                // Closed for maintenance. A lost connection ends alike, after 30 seconds of tries.
+                throw new SQLException("database is not currently accepting connections", "55000");
+              }
+              return call.proceed();
+            });
+    var settings =
+        new EgressProxy.Settings(
+            "127.0.0.1", 0, new RestrictedHosts(List.of("localhost")), List.of(), "", false);
+    String url = "http://" + restricted + "/";
+    byte[] named = head("GET", url, restricted, "Lethe-Subject: dana");
+
+    try (EgressProxy other = new EgressProxy(backends, settings)) {
+      int port = other.url().getPort();
+      assertThat(send(port, named)).isEqualTo("503 unavailable");
+      assertThat(ARRIVED).isEmpty();
+      assertThat(send(port, head("GET", url, restricted))).isEqualTo("200");
+
+      closed.set(false);
+      assertThat(send(port, named)).isEqualTo("200");
+    }
   }
 
   @Test
