@@ -147,6 +147,42 @@
       <build>
         <plugins>
           <plugin>
+            <!-- The package's PostgreSQL and PyTorch are for one system, so native code for others is left out. -->
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <condition property="other.os" value="linux" else="osx">
+                      <os family="mac"/>
+                    </condition>
+                    <macrodef name="slim">
+                      <attribute name="jar"/>
+                      <attribute name="without"/>
+                      <sequential>
+                        <local name="file"/>
+                        <basename property="file" file="@{jar}"/>
+                        <zip destfile="${project.build.directory}/slim/${file}">
+                          <zipfileset src="@{jar}" excludes="@{without}"/>
+                        </zip>
+                      </sequential>
+                    </macrodef>
+                    <delete dir="${project.build.directory}/slim"/>
+                    <slim jar="${com.ververica:frocksdbjni:jar}" without="*-${other.os}*,*-win*,*-linux32*,*-ppc*,*-musl*"/>
+                    <slim jar="${ai.djl.huggingface:tokenizers:jar}" without="native/lib/${other.os}*/**,native/lib/win*/**"/>
+                    <!-- Flink speaks no QUIC. -->
+                    <slim jar="${org.apache.flink:flink-shaded-netty:jar}" without="META-INF/native/*quiche*"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.7.1</version>
             <executions>

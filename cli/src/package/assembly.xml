@@ -29,7 +29,20 @@
         <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>docs/**</include>
+        <include>deploy/**</include>
+        <include>skills/**</include>
       </includes>
+      <excludes>
+        <!-- Terraform's state can hold secrets. -->
+        <exclude>**/.terraform*/**</exclude>
+        <exclude>**/*.tfstate*</exclude>
+        <exclude>**/*.tfvars*</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/slim</directory>
+      <outputDirectory>libexec/lib</outputDirectory>
+      <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>
   <dependencySets>
@@ -38,6 +51,12 @@
       <outputDirectory>libexec/lib</outputDirectory>
       <outputFileNameMapping>${artifact.artifactId}-${artifact.baseVersion}${dashClassifier?}.${artifact.extension}</outputFileNameMapping>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <!-- These come from target/slim. -->
+        <exclude>com.ververica:frocksdbjni</exclude>
+        <exclude>ai.djl.huggingface:tokenizers</exclude>
+        <exclude>org.apache.flink:flink-shaded-netty</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
     </dependencySet>
   </dependencySets>
