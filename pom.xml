@@ -405,6 +405,7 @@
               <archive>
                 <manifest>
                   <mainClass>${main.class}</mainClass>
+                  <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
                   <addClasspath>true</addClasspath>
                   <classpathPrefix>lib/</classpathPrefix>
                   <useUniqueVersions>false</useUniqueVersions>

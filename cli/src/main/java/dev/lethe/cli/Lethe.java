@@ -1,18 +1,14 @@
 package dev.lethe.cli;
 
-import dev.lethe.cli.io.Output;
-import dev.lethe.core.LetheException;
-import dev.lethe.embedded.EmbeddedServerException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
-import org.slf4j.LoggerFactory;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The entry point. */
 @CommandLine.Command(
     name = "lethe",
-    description = "Provable erasure for AI agent memory.",
+    versionProvider = Lethe.Version.class,
+    header = "Provable erasure for AI agent memory.",
     synopsisSubcommandLabel = "COMMAND",
     scope = CommandLine.ScopeType.INHERIT,
     usageHelpAutoWidth = false,
@@ -61,6 +57,9 @@ public final class Lethe {
       description = "Show this help.")
   boolean help;
 
+  @Option(names = "--version", versionHelp = true, description = "Show the release.")
+  boolean version;
+
   public static void main(String[] args) {
     System.exit(run(args));
   }
@@ -70,23 +69,17 @@ public final class Lethe {
     return new CommandLine(new Lethe())
         // An id such as @alice is a subject, not a file of arguments.
         .setExpandAtFiles(false)
-        .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
+        .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(failure))
+        .setParameterExceptionHandler((wrong, given) -> Failures.reportUsage(wrong))
         .execute(args);
   }
 
-  private static int report(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof LetheException || cause instanceof EmbeddedServerException) {
-        Output.note("lethe: " + cause.getMessage());
-        return FAILED;
-      }
-      if (cause instanceof FileSystemException file) {
-        String why = cause instanceof NoSuchFileException ? "no such file" : cause.toString();
-        Output.note("lethe: " + file.getFile() + ": " + why);
-        return FAILED;
-      }
+  /** The release, from the jar's manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String release = Lethe.class.getPackage().getImplementationVersion();
+      return new String[] {"lethe " + Objects.requireNonNullElse(release, "(not packaged)")};
     }
-    LoggerFactory.getLogger(Lethe.class).error("Unexpected failure", failure);
-    return FAILED;
   }
 }

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Input;
 import dev.lethe.cli.io.LineReader;
 import dev.lethe.cli.io.Output;
 import dev.lethe.cli.io.ProgressBar;
@@ -24,7 +25,6 @@ import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -33,9 +33,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -75,14 +77,11 @@ final class RunCommand implements Callable<Integer> {
   private final BlockingQueue<Optional<Sent>> sent = new LinkedBlockingQueue<>(1 << 20);
   private final List<Answer> ready = new ArrayList<>();
   private final Map<Outcome, Long> counts = new EnumMap<>(Outcome.class);
+  private final Set<String> faults = ConcurrentHashMap.newKeySet();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    boolean standardInput = file.toString().equals("-");
-    if (Files.isDirectory(file)) {
-      throw new LetheException(file + " is a folder; give a file of commands");
-    }
-    try (InputStream in = standardInput ? System.in : Files.newInputStream(file);
+    try (InputStream in = Input.open(file);
         Session session = target.openOrCreate(Level.JOB)) {
       LetheClient client = session.client();
       long startNanos = System.nanoTime();
@@ -91,7 +90,7 @@ final class RunCommand implements Callable<Integer> {
               () -> send(in, client, session.store().backends()), RunCommand::startDaemon);
       double seconds;
       try {
-        collect(session, standardInput ? 0 : Files.size(file));
+        collect(session, Input.size(file));
         seconds = (System.nanoTime() - startNanos) / 1e9;
         Finality.finishCall(session);
       } finally {
@@ -100,6 +99,7 @@ final class RunCommand implements Callable<Integer> {
       }
       session.await(sender);
       summarise(seconds);
+      advice().ifPresent(Output::note);
     }
     return counts.containsKey(Outcome.REJECTED) ? Lethe.NO : Lethe.OK;
   }
@@ -157,6 +157,7 @@ final class RunCommand implements Callable<Integer> {
       }
       return Answer.of(number, command, sender);
     } catch (Rejection rejection) {
+      faults.add(rejection.reason().code());
       return CompletableFuture.completedFuture(Answer.rejected(number, rejection));
     }
   }
@@ -202,6 +203,20 @@ final class RunCommand implements Callable<Integer> {
             total == 1 ? "" : "s",
             seconds,
             outcomes));
+  }
+
+  /** A line's reason cannot say what is wrong with the file as a whole. */
+  private Optional<String> advice() {
+    if (faults.contains(Reason.INVALID_UNICODE)) {
+      return Optional.of(
+          "The file must be UTF-8 text. Windows may have saved it as UTF-16 (\"Unicode\") or ANSI.");
+    }
+    if (faults.contains(Reason.MALFORMED_JSON)) {
+      return Optional.of(
+          "Each line must be one whole JSON object. `jq -c .` makes such lines of indented JSON,"
+              + " and `jq -c '.[]'` of an array.");
+    }
+    return Optional.empty();
   }
 
   private static void startDaemon(Runnable work) {

@@ -5,12 +5,15 @@ import dev.lethe.cli.stack.DataFolder;
 import dev.lethe.cli.stack.EmbeddedStack;
 import dev.lethe.cli.stack.Lease;
 import dev.lethe.cli.stack.Level;
+import dev.lethe.core.LetheException;
 import dev.lethe.jobs.LetheOptions;
 import dev.lethe.store.Pause;
+import java.net.BindException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.apache.flink.util.ExceptionUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -46,7 +49,7 @@ final class UpCommand implements Callable<Integer> {
             freePorts ? 0 : FLINK_PORT,
             true,
             freePorts ? Map.of(LetheOptions.API_PORT.key(), "0") : Map.of());
-    try (Lease lease = Lease.exclusive(folder, Level.JOB, settings)) {
+    try (Lease lease = start(folder, settings)) {
       Output.line(
           out -> {
             for (Map.Entry<String, String> endpoint : lease.stack().endpoints().entrySet()) {
@@ -54,11 +57,26 @@ final class UpCommand implements Callable<Integer> {
             }
           });
       Output.note(
-          "Lethe is up. Sign in at `api` with the token in tokens/admin. Stop it with Ctrl-C.");
+          "Lethe is up. Open %s, and sign in with the token in %s. Stop it with Ctrl-C."
+              .formatted(lease.stack().endpoints().get("api"), folder.tokens().resolve("admin")));
       while (true) {
         lease.checkJob();
         Pause.sleep(Duration.ofMillis(500));
       }
+    }
+  }
+
+  private Lease start(DataFolder folder, EmbeddedStack.Settings settings) {
+    try {
+      return Lease.exclusive(folder, Level.JOB, settings);
+    } catch (RuntimeException e) {
+      if (freePorts || ExceptionUtils.findThrowable(e, BindException.class).isEmpty()) {
+        throw e;
+      }
+      throw new LetheException(
+          "a port is in use: Kafka needs 9092, the Flink UI 8081, and the API 8080 or lethe.api.port."
+              + " Stop the program that has it, or add --free-ports",
+          e);
     }
   }
 }

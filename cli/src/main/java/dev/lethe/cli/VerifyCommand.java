@@ -1,15 +1,16 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.io.Input;
 import dev.lethe.cli.io.Output;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;
 import dev.lethe.core.certificate.Verifier;
+import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.note.VerifierKey;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -26,8 +27,12 @@ import picocli.CommandLine.Parameters;
     description =
         "Everything printed comes from entries that are proved to be in the signed log. Exits with 1 if a check fails.")
 final class VerifyCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "CERT", description = "The certificate's file.")
-  Path file;
+  @Parameters(
+      paramLabel = "CERT",
+      arity = "1..*",
+      description =
+          "A certificate's file, or - for standard input. Of several, each line names its `file`.")
+  List<Path> files;
 
   @Mixin KeyOption key;
 
@@ -41,14 +46,26 @@ final class VerifyCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     List<VerifierKey> trusted = key.trusted();
     String id = subject == null ? null : Subject.of(subject).id();
-    Verdict verdict;
-    try (InputStream in = Files.newInputStream(file)) {
-      verdict =
-          Verifier.verify(Certificate.parse(in.readNBytes(Certificate.MAX_BYTES + 1)), trusted, id);
-    } catch (IntegrityException e) {
-      return KeyOption.invalid(e);
+    int status = Lethe.OK;
+    for (Path file : files) {
+      try (InputStream in = Input.open(file)) {
+        Verdict verdict =
+            Verifier.verify(
+                Certificate.parse(in.readNBytes(Certificate.MAX_BYTES + 1)), trusted, id);
+        print(file, out -> verdict.writeFields(out, id != null));
+      } catch (IntegrityException e) {
+        print(file, e::writeInvalid);
+        status = Lethe.NO;
+      }
     }
-    Output.line(out -> verdict.writeFields(out, id != null));
-    return Lethe.OK;
+    return status;
+  }
+
+  private void print(Path file, Json.Fields fields) {
+    Output.line(
+        out -> {
+          Output.optional(out, "file", files.size() > 1 ? file : null);
+          fields.writeTo(out);
+        });
   }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.cli;
 
 import static dev.lethe.cli.Call.lethe;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -214,6 +215,35 @@ class UpTest {
             lethe("verify", erased.field("certificate"), "--key", data.resolve("log.vkey"))
                 .field("stage"))
         .isEqualTo("final");
+    Path key = data.resolve("log.vkey");
+    Call both = lethe("verify", key, erased.field("certificate"), "--key", key).exits(1);
+    assertThat(both.column("valid")).containsExactly("false", "true");
+    assertThat(both.column("file")).containsExactly(key.toString(), erased.field("certificate"));
+  }
+
+  @Test
+  void aFileInAnotherEncodingOrLayout_storesNothingAndIsToldTheFix() throws IOException {
+    String write = "{\"type\":\"write\",\"subject\":\"saved\",\"text\":\"Zoë\"}";
+    Path windows =
+        Files.writeString(scratch.resolve("windows"), "\uFEFF" + write + "\r\n", UTF_16LE);
+    Path array = Files.writeString(scratch.resolve("array"), "[" + write + "]");
+
+    assertThat(lethe("run", windows, "--data", data).exits(1).err()).contains("UTF-16");
+    assertThat(lethe("run", array, "--data", data).exits(1).err()).contains("jq -c '.[]'");
+    assertThat(lethe("recall", "--subject", "saved", "--data", data).out()).isEmpty();
+  }
+
+  @Test
+  void theVerifiersAddress_worksWithoutItsLastSlash() throws Exception {
+    URI typed = URI.create(endpoints.path("api").asText() + "/verify");
+    HttpClient browser =
+        HttpClient.newBuilder().followRedirects(HttpClient.Redirect.NORMAL).build();
+
+    assertThat(
+            browser
+                .send(HttpRequest.newBuilder(typed).build(), HttpResponse.BodyHandlers.ofString())
+                .body())
+        .contains("Pin this key");
   }
 
   @Test
@@ -319,7 +349,8 @@ class UpTest {
     assertThat(ended.lines()).containsExactly(endpoints);
     assertThat(ended.err().lines())
         .containsExactly(
-            "Lethe is up. Sign in at `api` with the token in tokens/admin. Stop it with Ctrl-C.");
+            "Lethe is up. Open %s, and sign in with the token in %s. Stop it with Ctrl-C."
+                .formatted(endpoints.path("api").asText(), data.resolve("tokens/admin")));
     assertThat(data.resolve("endpoints.json")).doesNotExist();
     assertThat(data.resolve("postgres/data/postmaster.pid")).doesNotExist();
   }

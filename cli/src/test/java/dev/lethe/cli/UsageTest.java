@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.core.note.LocalSigner;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -22,7 +24,7 @@ class UsageTest {
   static Stream<String> commands() {
     return Stream.concat(
         new picocli.CommandLine(new Lethe()).getSubcommands().keySet().stream(),
-        Stream.of("log verify"));
+        Stream.of("log verify", "log watch", "token create", "token list", "token revoke"));
   }
 
   @ParameterizedTest
@@ -55,6 +57,9 @@ class UsageTest {
     "certificate first --data DIR/data, first",
     "verify DIR/c.json, --key",
     "verify DIR/c.json --key DIR/log.vkey, no such file",
+    "verify DIR/c.json --key DIR, is a folder",
+    "recall --subject ada --config DIR, is a folder",
+    "run - --dat DIR, --data",
     "keygen --name example.com/log, --out"
   })
   void wrongUsage_exitsWithTwoNamesTheCauseAndCreatesNothing(String call, String cause) {
@@ -66,8 +71,48 @@ class UsageTest {
     Call wrong = lethe(arguments).exits(2);
 
     assertThat(wrong.out()).isEmpty();
-    assertThat(wrong.err()).contains(cause).doesNotContain("\tat ");
+    assertThat(wrong.err()).contains(cause).startsWith("lethe: ").doesNotContain("\tat ");
+    assertThat(wrong.err().lines()).hasSizeLessThanOrEqualTo(3);
     assertThat(scratch).isEmptyDirectory();
+  }
+
+  @Test
+  void withoutACommand_itListsThemOrNamesTheRelease() {
+    assertThat(lethe().exits(2).err()).contains("Commands:", "demo");
+    assertThat(lethe("--version").exits(0).out()).startsWith("lethe ");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "UTF-8 | lethe:\\n\\tcontroller: hunter2 | line 2, column 1",
+        "UTF-8 | lethe:\\nstores: {crm: {type: sql}} | did you mean lethe.stores.crm.type?",
+        "UTF-8 | api.guard.protected-paths: [/srv] | did you mean lethe.api.guard.protected-paths?",
+        "UTF-8 | Lethe: {controller: hunter2} | did you mean lethe.controller?",
+        "UTF-8 | lethe.controller: a\\nlethe: {controller: hunter2} | lethe.controller is set twice",
+        "windows-1252 | lethe.controller: Köln | save it as UTF-8"
+      })
+  void aSlipInAConfigurationFile_isNamedInOneLine(String charset, String yaml, String cause)
+      throws IOException {
+    Path file =
+        Files.writeString(
+            scratch.resolve("c.yaml"), yaml.translateEscapes(), Charset.forName(charset));
+
+    Call wrong = lethe("status", "--config", file).exits(2);
+
+    assertThat(wrong.err()).hasLineCount(1).contains(cause).doesNotContain("hunter2");
+  }
+
+  @Test
+  void aKeyInUtf16OrAFileAsTheDataFolder_isNamed() throws IOException {
+    String key = LocalSigner.generate("example.com/log").verifierKey().toString();
+    Path file = Files.writeString(scratch.resolve("log.vkey"), key, StandardCharsets.UTF_16);
+
+    assertThat(lethe("verify", file, "--key", file).exits(2).err())
+        .isEqualToIgnoringNewLines("lethe: " + file + ": save it as UTF-8 text");
+    assertThat(lethe("run", file, "--data", file).exits(2).err())
+        .isEqualToIgnoringNewLines("lethe: " + file + " is a file; --data takes a folder");
   }
 
   @Test

@@ -29,8 +29,10 @@ public final class Examples {
 
   public static void main(String... args) throws Exception {
     Example example = args.length == 3 ? ALL.get(args[0]) : null;
-    if (example == null) {
+    if (example == null || !args[1].matches("https?://.+") || !Files.isReadable(Path.of(args[2]))) {
       System.err.println("Usage: examples/run NAME URL TOKEN_FILE");
+      System.err.println(
+          "After `lethe up --data DIR`, give http://localhost:8080 and DIR/tokens/admin.");
       System.err.println("Names: " + String.join(", ", new TreeSet<>(ALL.keySet())));
       System.exit(2);
     } else {

@@ -1,10 +1,8 @@
 package dev.lethe.cli.io;
 
-import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Rejection;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +17,8 @@ public final class JsonLines implements AutoCloseable {
 
   /** Opens a file, or standard input for "-". */
   public JsonLines(Path file) throws IOException {
-    boolean standardInput = file.toString().equals("-");
-    if (Files.isDirectory(file)) {
-      throw new LetheException(file + " is a folder; give a file of JSON lines");
-    }
-    totalBytes = standardInput ? 0 : Files.size(file);
-    in = standardInput ? System.in : Files.newInputStream(file);
+    totalBytes = Input.size(file);
+    in = Input.open(file);
     reader = new LineReader(in);
   }
 

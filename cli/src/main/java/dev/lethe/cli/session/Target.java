@@ -44,7 +44,10 @@ public final class Target {
           "With --config, log in as this user, such as the owner, in place of the file's.")
   @Nullable String user;
 
-  @Option(names = "--database-password-file", paramLabel = "FILE", description = "That user's.")
+  @Option(
+      names = "--database-password-file",
+      paramLabel = "FILE",
+      description = "A file that holds that user's password.")
   @Nullable Path passwordFile;
 
   /** Returns the embedded stack's folder, or else the working directory. */

@@ -29,6 +29,9 @@ public record DataFolder(Path root) {
 
   public DataFolder {
     root = root.toAbsolutePath().normalize();
+    if (Files.isRegularFile(root)) {
+      throw new LetheException(root + " is a file; --data takes a folder");
+    }
   }
 
   public Path vault() {

@@ -77,6 +77,11 @@ public final class SiteRoutes {
 
   private static void page(Exchange exchange) throws IOException {
     String asked = exchange.http().path();
+    if (asked.equals("/verify")) {
+      // The page's own addresses are relative, so it is not served here.
+      exchange.http().redirect("verify/");
+      return;
+    }
     String path = asked.endsWith("/") ? asked + "index.html" : asked;
     String type = TYPES.get(path.substring(path.lastIndexOf('.') + 1));
     if (type == null || !FILE.matcher(path).matches()) {
