@@ -1,19 +1,12 @@
-import { level, TILTS } from "./tilt.js";
+/** @import { CodeCollector } from "../shared/codes.js" */
 
-/**
- * @import { CodeCollector } from "../shared/codes.js"
- * @import { Picture, Tilt } from "./tilt.js"
- */
+/** @typedef {{ grey: Int8Array, width: number, height: number }} Picture */
 
-// The longer side of a photo in pixels, and its tilts. A smaller copy evens out noise and paper.
-const PHOTO_PASSES = [
-  ...[2400, 4000, 1400, 800].map((side) => ({ side, tilts: TILTS.slice(0, 1) })),
-  ...[2400, 1400].map((side) => ({ side, tilts: TILTS.slice(1) })),
-];
+// The longer side in pixels. A smaller copy evens out noise and paper, so a code that does not read
+// at one size often does at another.
+const PHOTO_SIDES = [2400, 4000, 1400, 800];
 const FRAME_SIDE = 1440;
-// A code that does not read at one size often does at another, so a steady hand is not stuck.
 const FRAME_SIDES = [FRAME_SIDE, FRAME_SIDE, 900];
-const TILTS_PER_FRAME = 4;
 
 /**
  * Adds the codes in a photo, and returns whether it had any.
@@ -25,10 +18,10 @@ export async function scanPhoto(photo, collector) {
     throw new Error("this browser cannot open that picture");
   });
   let found = false;
-  for (const { side, tilts } of PHOTO_PASSES) {
+  for (const side of PHOTO_SIDES) {
     if (!collector.complete) {
       const picture = greyCopy(image, image.width, image.height, side);
-      found = (await scanPicture(picture, tilts, collector)) || found;
+      found = (await scanPicture(picture, collector)) || found;
     }
   }
   image.close();
@@ -54,11 +47,10 @@ export async function scanCamera(video, collector, onCode, signal) {
   try {
     video.srcObject = stream;
     await video.play();
-    for (let next = 0; !signal.aborted && !collector.complete; next += TILTS_PER_FRAME) {
+    for (let next = 0; !signal.aborted && !collector.complete; next++) {
       const side = FRAME_SIDES[next % FRAME_SIDES.length] ?? FRAME_SIDE;
       const frame = greyCopy(video, video.videoWidth, video.videoHeight, side);
-      const tilts = TILTS.slice(next % TILTS.length).slice(0, TILTS_PER_FRAME);
-      if (await scanPicture(frame, tilts, collector)) {
+      if (await scanPicture(frame, collector)) {
         onCode();
       }
     }
@@ -71,23 +63,12 @@ export async function scanCamera(video, collector, onCode, signal) {
 
 /**
  * @param {Picture} picture
- * @param {Tilt[]} tilts
  * @param {CodeCollector} collector
  */
-async function scanPicture(picture, tilts, collector) {
-  let found = false;
-  for (const tilt of tilts) {
-    // Lets the page paint and take taps.
-    await new Promise((resolve) => setTimeout(resolve));
-    const { grey, width, height } = level(picture, tilt);
-    for (const text of zxingRead(grey, width, height)) {
-      found = collector.add(text) || found;
-    }
-    if (collector.complete) {
-      break;
-    }
-  }
-  return found;
+async function scanPicture({ grey, width, height }, collector) {
+  // Lets the page paint and take taps.
+  await new Promise((resolve) => setTimeout(resolve));
+  return zxingRead(grey, width, height).filter((text) => collector.add(text)).length > 0;
 }
 
 /**

@@ -1,17 +1,9 @@
 package dev.lethe.qr;
 
-import com.google.zxing.BinaryBitmap;
-import com.google.zxing.DecodeHintType;
-import com.google.zxing.NotFoundException;
-import com.google.zxing.PlanarYUVLuminanceSource;
-import com.google.zxing.Result;
 import com.google.zxing.WriterException;
-import com.google.zxing.common.HybridBinarizer;
-import com.google.zxing.multi.qrcode.QRCodeMultiReader;
 import com.google.zxing.qrcode.decoder.ErrorCorrectionLevel;
 import com.google.zxing.qrcode.encoder.ByteMatrix;
 import com.google.zxing.qrcode.encoder.Encoder;
-import java.util.Map;
 import org.teavm.jso.JSExport;
 import org.teavm.jso.typedarrays.Int8Array;
 
@@ -37,22 +29,6 @@ public final class Qr {
   /** Returns the text of each code found in a picture of one byte a pixel. */
   @JSExport
   public static String[] zxingRead(Int8Array grey, int width, int height) {
-    var source =
-        new PlanarYUVLuminanceSource(
-            grey.copyToJavaArray(), width, height, 0, 0, width, height, false);
-    try {
-      Result[] found =
-          new QRCodeMultiReader()
-              .decodeMultiple(
-                  new BinaryBitmap(new HybridBinarizer(source)),
-                  Map.of(DecodeHintType.TRY_HARDER, true));
-      String[] texts = new String[found.length];
-      for (int i = 0; i < texts.length; i++) {
-        texts[i] = found[i].getText();
-      }
-      return texts;
-    } catch (NotFoundException e) {
-      return new String[0];
-    }
+    return Scanner.read(grey.copyToJavaArray(), width, height).toArray(new String[0]);
   }
 }

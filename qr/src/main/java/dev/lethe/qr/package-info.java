@@ -1,5 +1,5 @@
 /**
  * QR codes for the web pages. Safari cannot read one by itself, so TeaVM compiles ZXing to {@code
- * web/zxing.js}, which keeps Node out of the build. Nothing here runs on a JVM.
+ * web/zxing.js}, which keeps Node out of the build. Only its test runs on a JVM.
  */
 package dev.lethe.qr;
