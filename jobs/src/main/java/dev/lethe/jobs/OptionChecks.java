@@ -3,6 +3,7 @@ package dev.lethe.jobs;
 import static dev.lethe.jobs.LetheOptions.BASES;
 import static dev.lethe.jobs.LetheOptions.DATABASE_URL;
 import static dev.lethe.jobs.LetheOptions.EXPORT_LOCATION;
+import static dev.lethe.jobs.LetheOptions.GUARD_PATHS;
 import static dev.lethe.jobs.LetheOptions.KAFKA_PREFIX;
 import static dev.lethe.jobs.LetheOptions.LOCK_RETENTION;
 import static dev.lethe.jobs.LetheOptions.LOG_LOCATION;
@@ -21,6 +22,7 @@ import static dev.lethe.jobs.LetheOptions.VERIFIER_KEYS;
 
 import dev.lethe.core.LetheException;
 import dev.lethe.store.adapter.Stores;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -70,7 +72,12 @@ final class OptionChecks {
   private static void checkTypes(Configuration options) {
     for (ConfigOption<?> option : LetheOptions.all()) {
       try {
-        Object unused = options.get(option);
+        // Flink would read 2555 as milliseconds, where a retention means days.
+        if (options.get(option) instanceof Duration time
+            && !time.isZero()
+            && options.getString(option.key(), "").strip().matches("\\d+")) {
+          throw new LetheException(option.key() + " needs a unit: ms, s, min, h or d");
+        }
       } catch (IllegalArgumentException e) {
         Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
         throw new LetheException(option.key() + " has a wrong value: " + cause.getMessage(), e);
@@ -109,6 +116,12 @@ final class OptionChecks {
     }
     if (options.get(PROBE_TIMEOUT).toMillis() < 1) {
       throw new LetheException(PROBE_TIMEOUT.key() + " must be at least 1 ms");
+    }
+    // As one path, "/a, /b" would protect neither.
+    for (String path : options.getOptional(GUARD_PATHS).orElse(List.of())) {
+      if (path.matches(".*,\\s*[/~].*")) {
+        throw new LetheException(GUARD_PATHS.key() + " takes a list in brackets: [/a, /b]");
+      }
     }
     for (String basis : options.get(BASES)) {
       if (!BASIS.matcher(basis.toLowerCase(Locale.ROOT)).matches()) {

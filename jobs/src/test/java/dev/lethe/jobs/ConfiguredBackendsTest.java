@@ -67,6 +67,8 @@ class ConfiguredBackendsTest {
     "lethe.kafka.bootstrap.servers-file, servers.txt, either lethe.kafka.bootstrap.servers or",
     "lethe.aws.signer-role, signer, not a role's ARN",
     "lethe.log.anchor-interval, soon, lethe.log.anchor-interval",
+    "lethe.aws.lock-retention, 2555, lethe.aws.lock-retention needs a unit",
+    "lethe.api.guard.protected-paths, '/srv/a, /srv/b', a list in brackets",
     "lethe.log.location, s3://bucket/log, lethe.aws.lock-retention"
   })
   void aWrongOption_isNamedBeforeTheJobIsSubmitted(String key, String value, String named) {
