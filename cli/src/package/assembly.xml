@@ -30,6 +30,7 @@
         <include>CHANGELOG.md</include>
         <include>docs/**</include>
         <include>deploy/**</include>
+        <include>examples/commands.jsonl</include>
         <include>skills/**</include>
       </includes>
       <excludes>
