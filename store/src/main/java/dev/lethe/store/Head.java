@@ -22,7 +22,7 @@ public record Head(
 
   public static Head read(Tx tx) throws SQLException {
     return find(tx)
-        .orElseThrow(() -> new LetheException("this database is not set up yet; start the job"));
+        .orElseThrow(() -> new LetheException("this database is not set up; run `lethe migrate`"));
   }
 
   public static Optional<Head> find(Tx tx) throws SQLException {

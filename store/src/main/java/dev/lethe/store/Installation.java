@@ -52,7 +52,7 @@ public final class Installation {
    */
   public static void checkCurrent(Store store) {
     if (!store.db().get(Schema::exists)) {
-      throw new LetheException("this database is not set up yet; start the job");
+      throw new LetheException("this database is not set up; run `lethe migrate`");
     }
     store.db().get(Head::read).requireLive();
     store.log().latest().ifPresent(anchor -> LogTable.checkAgainst(store, anchor));
