@@ -83,6 +83,7 @@ final class Inheritance implements AutoCloseable {
   @Override
   public void close() {
     keys.values().forEach(Secret::close);
+    keys.clear();
   }
 
   private static ByteBuffer put(ByteBuffer out, Secret key) {

@@ -134,6 +134,11 @@ public final class SubjectKey implements AutoCloseable {
     inherited.add(estate, part);
   }
 
+  /** Frees what {@link #inherit} took in. It can be taken in again. */
+  public void disinherit() {
+    inherited.close();
+  }
+
   /**
    * Returns what a successor needs to open these rows and no others, sealed under it, in parts. The
    * rows' ciphertext is not looked at.

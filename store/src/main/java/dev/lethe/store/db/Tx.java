@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -19,9 +20,13 @@ public final class Tx {
   /** Keeps each statement small, as CockroachDB advises. */
   private static final int ROWS_PER_STATEMENT = 1000;
 
+  /** Far below the time after which the database ends an idle transaction; see {@link Dialect}. */
+  private static final Duration MAX_SILENCE = Duration.ofSeconds(1);
+
   private final Connection connection;
   private final Dialect dialect;
   private boolean streaming;
+  private long sentAtNanos = System.nanoTime();
 
   public Tx(Connection connection, Dialect dialect) {
     this.connection = connection;
@@ -44,6 +49,13 @@ public final class Tx {
 
   public Dialect dialect() {
     return dialect;
+  }
+
+  /** Shows the database that work which needs no statements is still going on. */
+  public void keepAlive() throws SQLException {
+    if (System.nanoTime() - sentAtNanos > MAX_SILENCE.toNanos()) {
+      number("SELECT 1");
+    }
   }
 
   /** Returns the number of rows changed. */
@@ -185,6 +197,7 @@ public final class Tx {
     if (streaming) {
       throw new IllegalStateException("a statement was run while a result was being streamed");
     }
+    sentAtNanos = System.nanoTime();
     return bind(connection.prepareStatement(sql), arguments);
   }
 

@@ -33,10 +33,10 @@ final class PartReplay {
               tx -> {
                 try (Leaves leaves = keyring.leaves(tx)) {
                   Ledger ledger = new Ledger(tx);
-                  Pruning pruning = new Pruning(tx, leaves, new Inventory(tx));
+                  Pruning pruning = new Pruning(tx, leaves, new Inventory(tx, pepper));
                   for (Entry.ErasedPart e : erasures) {
                     Person person = new Person(ledger.ties(), e.person());
-                    long unused = pruning.erase(ledger, person, e.purposes(), e.ids(), pepper);
+                    long unused = pruning.erase(ledger, person, e.purposes(), e.ids());
                   }
                   pruning.flush();
                 }

@@ -75,7 +75,7 @@ final class Docket implements AutoCloseable {
     this.policy = store.policy();
     this.ledger = new Ledger(tx);
     this.leaves = store.keyring().leaves(tx);
-    this.inventory = new Inventory(tx);
+    this.inventory = new Inventory(tx, pepper);
     this.pruning = new Pruning(tx, leaves, inventory);
     this.fence = fence;
     this.batch = batch;

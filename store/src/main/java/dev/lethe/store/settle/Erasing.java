@@ -144,8 +144,7 @@ final class Erasing {
         // An operator with no key would otherwise store a barred write that nothing catches.
         docket.leaves.obtain(owner);
       }
-      long memories =
-          docket.pruning.erase(ledger, person, intent.purposes(), intent.ids(), docket.pepper);
+      long memories = docket.pruning.erase(ledger, person, intent.purposes(), intent.ids());
       entry = intent.erasedPart(sentAt, docket.now, memories, person.aliases());
     }
     if (!(entry instanceof Entry.Deferred)) {

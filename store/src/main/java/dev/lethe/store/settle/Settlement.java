@@ -63,6 +63,7 @@ public final class Settlement {
         ReadAhead.run(docket, settlement.orders, run);
         for (Decision.Referred next : run) {
           settlement.decide(next);
+          tx.keepAlive();
         }
       }
       return docket.finish();

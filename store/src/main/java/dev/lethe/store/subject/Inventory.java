@@ -2,10 +2,9 @@ package dev.lethe.store.subject;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.core.IntegrityException;
-import dev.lethe.core.command.Memory;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.commit.BulkLoad;
@@ -14,7 +13,6 @@ import dev.lethe.store.keyring.Leaves;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
  * The memories under each key, as one transaction sees and changes them. Its changes wait here, so
@@ -34,39 +32,20 @@ public final class Inventory {
 
   private static final int ROWS_CACHED = 250_000;
 
-  /**
-   * What a partial erasure asks about a memory's present version.
-   *
-   * @param readable if not, the row was tampered with and the other fields say nothing
-   */
-  record Traits(
-      MemoryRow label, boolean readable, @Nullable String purpose, @Nullable Long expiresMs) {
-    static Traits of(SubjectKey key, MemoryRow row) {
-      try {
-        Memory memory = Memory.decode(key.decrypt(row));
-        return new Traits(row.withoutCiphertext(), true, memory.purpose(), memory.expiresMs());
-      } catch (IntegrityException unreadable) {
-        return new Traits(row.withoutCiphertext(), false, null, null);
-      }
-    }
-
-    Traits later(Traits other) {
-      return MemoryRow.AGE.compare(label, other.label) > 0 ? this : other;
-    }
-  }
-
   /** The versions that are not in the table yet, and the memories that are still in it. */
   private record Changes(Map<UUID, List<MemoryRow>> added, Set<UUID> removed) {}
 
   private final Tx tx;
+  private final Pepper pepper;
   private final Map<Owner, Changes> changes = new HashMap<>();
   private final Map<Owner, Long> counts = new HashMap<>();
   private final Map<Owner, Set<UUID>> digests = new HashMap<>();
-  private final Map<Owner, Map<UUID, Traits>> traits = new HashMap<>();
+  private final Map<Owner, Shelf> shelves = new HashMap<>();
   private long cachedRows;
 
-  public Inventory(Tx tx) {
+  public Inventory(Tx tx, Pepper pepper) {
     this.tx = tx;
+    this.pepper = pepper;
   }
 
   /**
@@ -78,11 +57,15 @@ public final class Inventory {
   public void load(List<Owner> searched, List<Owner> sifted, Leaves leaves) throws SQLException {
     makeRoom();
     loadDigests(small(searched));
-    loadTraits(leaves.find(small(sifted)));
+    loadShelves(leaves.find(small(sifted)));
   }
 
   public void add(Owner owner, MemoryRow row) {
     changes(owner).added.computeIfAbsent(row.digest(), unused -> new ArrayList<>(1)).add(row);
+    Shelf shelf = shelves.get(owner);
+    if (shelf != null) {
+      shelf.put(row);
+    }
   }
 
   public boolean has(Owner owner, UUID digest) throws SQLException {
@@ -102,26 +85,25 @@ public final class Inventory {
     return all.size();
   }
 
-  /** Returns each memory's present version. */
-  Collection<Traits> open(SubjectKey key) throws SQLException {
-    if (storedCount(key.owner()) > 0 && !traits.containsKey(key.owner())) {
+  /** Takes away the memories that a choice takes off a key's shelf, and returns their number. */
+  long remove(SubjectKey key, Function<Shelf, List<UUID>> choice) throws SQLException {
+    if (!shelves.containsKey(key.owner())) {
       makeRoom();
-      loadTraits(List.of(key));
+      loadShelves(List.of(key));
     }
-    Map<UUID, Traits> present = new HashMap<>(traits.getOrDefault(key.owner(), Map.of()));
-    Changes changed = changes(key.owner());
-    present.keySet().removeAll(changed.removed);
-    changed.added.forEach(
-        (digest, versions) ->
-            present.merge(
-                digest, Traits.of(key, Collections.max(versions, MemoryRow.AGE)), Traits::later));
-    return present.values();
+    List<UUID> chosen = choice.apply(requireNonNull(shelves.get(key.owner())));
+    chosen.forEach(digest -> remove(key.owner(), digest));
+    return chosen.size();
   }
 
   /** Takes away all versions of a memory. A later write may have its id again. */
   void remove(Owner owner, UUID digest) {
     changes(owner).added.remove(digest);
     changes(owner).removed.add(digest);
+    Shelf shelf = shelves.get(owner);
+    if (shelf != null) {
+      shelf.remove(digest);
+    }
   }
 
   /** Says whether a row of the table is one that {@link #remove} took away. */
@@ -195,21 +177,33 @@ public final class Inventory {
     }
   }
 
-  private void loadTraits(List<SubjectKey> keys) throws SQLException {
+  private void loadShelves(List<SubjectKey> keys) throws SQLException {
+    List<SubjectKey> stored = new ArrayList<>();
+    for (SubjectKey key : keys) {
+      if (!shelves.containsKey(key.owner())) {
+        Shelf shelf = new Shelf(key, pepper);
+        shelves.put(key.owner(), shelf);
+        changes(key.owner()).added.values().forEach(versions -> versions.forEach(shelf::put));
+        if (storedCount(key.owner()) > 0) {
+          stored.add(key);
+        }
+      }
+    }
     Rows.forEach(
         tx,
-        keys.stream().filter(k -> traits.putIfAbsent(k.owner(), new HashMap<>()) == null).toList(),
+        stored,
         (key, row) -> {
-          requireNonNull(traits.get(key.owner()))
-              .merge(row.digest(), Traits.of(key, row), Traits::later);
-          cachedRows++;
+          if (!changes(key.owner()).removed.contains(row.digest())) {
+            requireNonNull(shelves.get(key.owner())).put(row);
+            cachedRows++;
+          }
         });
   }
 
   private void makeRoom() {
     if (cachedRows > ROWS_CACHED) {
       digests.clear();
-      traits.clear();
+      shelves.clear();
       cachedRows = 0;
     }
   }

@@ -2,7 +2,6 @@ package dev.lethe.store.subject;
 
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.MemoryRow;
-import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Leaves;
@@ -16,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -36,8 +34,7 @@ public final class Pruning {
   }
 
   /** Removes a person's memories with these purposes or ids, and returns how many there were. */
-  public long erase(
-      Ledger ledger, Person person, List<UUID> purposes, List<Entry.Named> ids, Pepper pepper)
+  public long erase(Ledger ledger, Person person, List<UUID> purposes, List<Entry.Named> ids)
       throws SQLException {
     List<SubjectKey> keys = leaves.find(ledger.owners(person.with(person.groups())));
     // All of them: an aborted commit or a lost database may hold a row that this one does not.
@@ -45,9 +42,7 @@ public final class Pruning {
     long memories = 0;
     if (!purposes.isEmpty()) {
       for (SubjectKey key : keys) {
-        memories +=
-            remove(
-                key, m -> m.purpose() != null && purposes.contains(pepper.purposeTag(m.purpose())));
+        memories += inventory.remove(key, shelf -> shelf.takePurposes(purposes));
       }
     }
     for (Entry.Named memory : ids) {
@@ -63,7 +58,7 @@ public final class Pruning {
   /** Removes the memories that had expired by a time, and returns how many there were. */
   public long expire(SubjectKey key, long dueMs) throws SQLException {
     pruned.add(key);
-    return remove(key, memory -> memory.expiresMs() != null && memory.expiresMs() <= dueMs);
+    return inventory.remove(key, shelf -> shelf.takeExpired(dueMs));
   }
 
   /** Writes the new keys and rows, and replaces each key that was pruned. */
@@ -95,17 +90,5 @@ public final class Pruning {
     }
     Rows.delete(tx, dead);
     leaves.replace(survivors);
-  }
-
-  private long remove(SubjectKey key, Predicate<Inventory.Traits> doomed) throws SQLException {
-    long memories = 0;
-    for (Inventory.Traits memory : inventory.open(key)) {
-      // A row that was tampered with may be one of them, and can be put back as it was.
-      if (!memory.readable() || doomed.test(memory)) {
-        inventory.remove(key.owner(), memory.label().digest());
-        memories++;
-      }
-    }
-    return memories;
   }
 }

@@ -88,19 +88,26 @@ public final class Rows {
         all -> batch);
   }
 
-  /** Visits every published version under these keys, which can then open the inherited ones. */
+  /** Visits every published version under these keys, which meanwhile open the inherited ones. */
   public static void forEach(
       Tx tx, List<SubjectKey> keys, BiConsumer<SubjectKey, MemoryRow> visitor) throws SQLException {
     Map<Long, SubjectKey> byLeaf = Kept.inherit(tx, keys);
+    forEachIn(
+        tx, byLeaf.keySet(), row -> visitor.accept(requireNonNull(byLeaf.get(row.leaf())), row));
+    // A commit holds all its keys to the end, and would hold a key for each of their rows too.
+    keys.forEach(SubjectKey::disinherit);
+  }
+
+  /** Visits every published version in these leaves. */
+  public static void forEachIn(Tx tx, Collection<Long> leaves, Consumer<MemoryRow> visitor)
+      throws SQLException {
     tx.forAll(
         """
         SELECT m.digest, m.fence, m.batch, m.serial, m.time_ms, m.ciphertext, m.leaf
         FROM lethe.memories m WHERE m.leaf = ANY (?::INT8[]) AND %s"""
             .formatted(PUBLISHED),
-        r ->
-            visitor.accept(
-                requireNonNull(byLeaf.get(r.getLong(7))), row(r.getLong(7), r, r.getBytes(6))),
-        byLeaf.keySet(),
+        r -> visitor.accept(row(r.getLong(7), r, r.getBytes(6))),
+        leaves,
         Column.int8());
   }
 
