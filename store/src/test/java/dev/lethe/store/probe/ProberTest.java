@@ -2,6 +2,7 @@ package dev.lethe.store.probe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,12 +14,17 @@ import dev.lethe.core.command.Verb;
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.entry.Finding;
+import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
+import dev.lethe.store.audit.KeyHoard;
 import dev.lethe.store.commit.Sweeper;
 import dev.lethe.store.db.Role;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
+import dev.lethe.store.keyring.Kept;
+import dev.lethe.store.keyring.Keyring;
 import dev.lethe.store.restore.Restore;
 import dev.lethe.store.subject.Standing;
 import java.io.IOException;
@@ -26,9 +32,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProberTest {
   private static final float[] VECTOR = StandInScorer.embed("Alice is allergic to peanuts");
@@ -97,6 +106,30 @@ class ProberTest {
     assertThat(after.attempt()).isEqualTo(attempt("final", 1, 1));
     assertThat(after.scores().score()).isEqualTo(1.0);
     assertThat(inverted()).contains(VECTOR);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSpecimen_isClosedByTheRotationAfterAPartialErasureOrAnExpiry(boolean expiry)
+      throws Exception {
+    probe("alice");
+    job.anchor();
+    byte[] name = site.entries(Entry.ProbeResult.class).get(0).specimen();
+    Specimen specimen = Specimen.read(site.store().exports(), name);
+    site.erase("someone else");
+    job.settle();
+    assertThat(opens(specimen)).isTrue();
+
+    if (expiry) {
+      site.send(Command.write("alice", Memory.ofText("brief").withExpiry(Instant.EPOCH)));
+      job.commit();
+      site.update("UPDATE lethe.expiries SET due_ms = 1 WHERE true");
+    } else {
+      site.send(Command.erasePurposes(Subject.of("alice"), "ads"));
+    }
+    job.settle();
+    assertThat(opens(specimen)).isFalse();
+    assertThat(probe("alice").scores().score()).as("the vector itself survives").isEqualTo(1.0);
   }
 
   @Test
@@ -177,6 +210,29 @@ class ProberTest {
     assertThat(probe("alice")).isEqualTo(Finding.notRun("restricted"));
     assertThat(run(sample, LETTERS)).isEqualTo(Finding.notRun("restricted"));
     assertThat(StandInScorer.CALLS).isEmpty();
+  }
+
+  /** Tries the specimen's own keys, and the subject's present one with all that it inherited. */
+  private boolean opens(Specimen specimen) {
+    Owner owner = specimen.key().owner();
+    try (KeyHoard hoard = new KeyHoard(Set.of(owner.ref()))) {
+      specimen.path().forEach(hoard::add);
+      hoard.open(site.store());
+      if (hoard.leaves().stream()
+          .filter(found -> found.owner().equals(owner))
+          .map(found -> new SubjectKey(owner, specimen.key().id(), found.key().copy()))
+          .anyMatch(key -> catchThrowable(() -> key.decrypt(specimen.row())) == null)) {
+        return true;
+      }
+    }
+    return site.store()
+        .keyring()
+        .read(
+            (tx, paths) -> {
+              SubjectKey key = Keyring.fetch(tx, paths, List.of(owner)).get(owner);
+              Kept.inherit(tx, List.of(key));
+              return catchThrowable(() -> key.decrypt(specimen.row())) == null;
+            });
   }
 
   private void erase() {
