@@ -23,6 +23,11 @@ public final class Attempts {
    * @throws HaltException if another deployment has taken over from this one
    */
   public static long begin(Tx tx, UUID deployment) throws SQLException {
+    return begin(tx, deployment, 0);
+  }
+
+  /** As above, to a fence above {@code floor}. */
+  public static long begin(Tx tx, UUID deployment, long floor) throws SQLException {
     Head head = Head.read(tx);
     long current = head.fence();
     long ownLatest =
@@ -31,7 +36,7 @@ public final class Attempts {
       throw new HaltException("a job or a restore that started later has taken over this database");
     }
     // Taken from the clock, so that no fence repeats after a restore has forgotten some.
-    long fence = Math.max(current + FENCE_STEP, System.currentTimeMillis() * 1000);
+    long fence = Math.max(Math.max(current, floor) + FENCE_STEP, System.currentTimeMillis() * 1000);
     tx.update("UPDATE lethe.head SET fence = ? WHERE id = 1", fence);
     tx.update(
         "INSERT INTO lethe.attempts (fence, deployment, published, edge) VALUES (?, ?, 0, ?)",

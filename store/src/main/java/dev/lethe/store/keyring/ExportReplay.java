@@ -1,6 +1,5 @@
 package dev.lethe.store.keyring;
 
-import dev.lethe.core.subject.Owner;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Column;
@@ -21,6 +20,11 @@ import java.util.stream.Stream;
 public final class ExportReplay {
   private ExportReplay() {}
 
+  /** Is shown the database's keys that an export lacks, in the transaction that deletes them. */
+  public interface Witness {
+    void dropping(Tx tx, List<KeyRow> keys) throws SQLException;
+  }
+
   /** Returns the exports that the database lacks, oldest first. */
   public static List<Exports.Manifest> missing(Store store) {
     String root = store.db().get(Head::read).root();
@@ -35,12 +39,11 @@ public final class ExportReplay {
     return missing;
   }
 
-  /** Applies one export. Returns the owners of the database's keys that it does not have. */
-  public static List<Owner> apply(Store store, Exports.Manifest manifest) {
-    List<Owner> dropped = new ArrayList<>();
+  /** Applies one export. */
+  public static void apply(Store store, Exports.Manifest manifest, Witness witness) {
     for (String hash : manifest.parts()) {
       ExportPart part = Exports.part(store, manifest, hash);
-      dropped.addAll(store.db().getExclusive(tx -> replaceChildren(tx, part)));
+      store.db().runExclusive(tx -> replaceChildren(tx, part, witness));
     }
     for (String hash : manifest.kept()) {
       byte[] piece = Exports.piece(store, manifest, hash);
@@ -59,10 +62,9 @@ public final class ExportReplay {
                   WHERE id = 1""",
                   manifest.root());
             });
-    return dropped;
   }
 
-  private static List<Owner> replaceChildren(Tx tx, ExportPart part) throws SQLException {
+  private static void replaceChildren(Tx tx, ExportPart part, Witness witness) throws SQLException {
     Map<Long, KeyRow> exported = new HashMap<>();
     part.children().forEach(row -> exported.put(row.id(), row));
     List<KeyRow> present = KeyRow.childrenOf(tx, part.nodes());
@@ -84,6 +86,7 @@ public final class ExportReplay {
               tx, level.stream().map(KeyRow::id).filter(id -> !Tree.isLeaf(id)).toList());
       dropped.addAll(level);
     }
+    witness.dropping(tx, dropped);
     tx.updateAll(
         "DELETE FROM lethe.keyring WHERE id = ANY (?::INT8[])",
         Stream.concat(present.stream(), dropped.stream()).toList(),
@@ -98,6 +101,5 @@ public final class ExportReplay {
     dropped.forEach(row -> originals.add(row.id()));
     Kept.delete(tx, originals);
     KeyRow.insert(tx, part.children());
-    return dropped.stream().map(KeyRow::owner).filter(Objects::nonNull).toList();
   }
 }

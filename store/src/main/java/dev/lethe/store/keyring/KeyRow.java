@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -123,6 +124,11 @@ public record KeyRow(long id, @Nullable Owner owner, long fence, byte[] wrapped)
         KeyRow::read,
         ids,
         Column.int8());
+  }
+
+  /** Returns the owners of the keys in these places. */
+  public static List<Owner> owners(Tx tx, Collection<Long> ids) throws SQLException {
+    return withIds(tx, ids).stream().map(KeyRow::owner).filter(Objects::nonNull).toList();
   }
 
   static List<KeyRow> ownedBy(Tx tx, Collection<Owner> owners) throws SQLException {

@@ -1,24 +1,28 @@
 package dev.lethe.store.restore;
 
 import dev.lethe.core.IntegrityException;
+import dev.lethe.core.command.Memory;
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
+import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.Store;
-import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Kept;
 import dev.lethe.store.keyring.KeyRow;
 import dev.lethe.store.keyring.Keyring;
 import dev.lethe.store.keyring.Leaves;
 import dev.lethe.store.subject.Rows;
-import java.nio.ByteBuffer;
+import dev.lethe.store.subject.Ties;
+import dev.lethe.store.subject.Tombstone;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -26,41 +30,58 @@ import java.util.Set;
  *
  * <p>Most were destroyed on purpose after the backup. But if an older backup was restored in the
  * meantime, a key that was replaced then inherited only what that one had. The rows that it missed
- * are <em>severed</em>, and count as writes that the backup lacks.
+ * are {@link Severed}, and count as writes that the backup lacks. So do those that a forget in that
+ * history may have meant and could not name.
  */
 final class DeadRows {
   private static final int KEYS_PER_TRANSACTION = 20;
 
-  private DeadRows() {}
+  private final Set<Abandoned> abandoned;
+  private final Set<Ref> forgetful;
 
-  /** Runs once the keyring is restored. It notes the severed rows where a crash keeps them. */
-  static void remove(Store store, List<Abandoned> abandoned) {
+  private DeadRows(Tx tx, Histories histories) throws SQLException {
+    this.abandoned = histories.abandoned();
+    this.forgetful = new HashSet<>(histories.forgetful());
+    forgetful.addAll(new Ties(tx).of(histories.forgetful(), Ties.Kind.GROUP));
+  }
+
+  /** Runs once the keyring is restored. */
+  static void remove(Store store, Histories histories) {
     Keyring keyring = store.keyring();
-    for (List<Owner> owners :
-        Tx.slices(store.db().get(tx -> suspects(tx, abandoned)), KEYS_PER_TRANSACTION)) {
+    DeadRows rows = store.db().get(tx -> new DeadRows(tx, histories));
+    for (List<Owner> owners : Tx.slices(store.db().get(rows::suspects), KEYS_PER_TRANSACTION)) {
       store
           .db()
           .runExclusive(
               tx -> {
                 try (Leaves leaves = keyring.leaves(tx)) {
-                  remove(tx, leaves.find(owners), abandoned);
+                  rows.remove(tx, leaves.find(owners));
                 }
               });
     }
   }
 
-  /** Returns the SHA-256 of each severed row's ciphertext, as its log entry has it. */
-  static Set<ByteBuffer> severed(Tx tx) throws SQLException {
-    return new HashSet<>(
-        tx.list("SELECT sha256 FROM lethe.severed", row -> ByteBuffer.wrap(row.getBytes(1))));
+  /** Notes the keys that an export lacks, and their rows, before both are deleted. */
+  static void dropping(Tx tx, List<KeyRow> keys) throws SQLException {
+    List<byte[]> rows = new ArrayList<>();
+    Rows.forEachIn(
+        tx,
+        keys.stream().map(KeyRow::id).toList(),
+        row -> rows.add(Primitives.sha256(row.ciphertext())));
+    Severed.ROW.add(tx, rows);
+
+    List<Owner> owners = keys.stream().map(KeyRow::owner).filter(Objects::nonNull).toList();
+    Map<Ref, Tombstone> tombstones = Tombstone.read(tx, owners.stream().map(Owner::ref).toList());
+    Severed.KEY.add(
+        tx,
+        owners.stream()
+            .filter(owner -> owner.ref().isPerson())
+            .filter(o -> o.generation() >= Tombstone.lifecycle(tombstones, o.ref()).generation())
+            .map(owner -> owner.ref().bytes())
+            .toList());
   }
 
-  /** Belongs in the transaction that reports them. */
-  static void forget(Tx tx) throws SQLException {
-    tx.update("DELETE FROM lethe.severed WHERE true");
-  }
-
-  private static List<Owner> suspects(Tx tx, List<Abandoned> abandoned) throws SQLException {
+  private List<Owner> suspects(Tx tx) throws SQLException {
     Set<Long> leaves = new HashSet<>(Kept.leaves(tx));
     for (Abandoned batches : abandoned) {
       leaves.addAll(
@@ -71,30 +92,64 @@ final class DeadRows {
               batches.fromBatch(),
               batches.untilFence()));
     }
-    return KeyRow.withIds(tx, leaves).stream().map(KeyRow::owner).filter(Objects::nonNull).toList();
+    return KeyRow.owners(tx, leaves);
   }
 
-  private static void remove(Tx tx, List<SubjectKey> keys, List<Abandoned> abandoned)
-      throws SQLException {
+  private void remove(Tx tx, List<SubjectKey> keys) throws SQLException {
+    Set<Long> matchable = matchable(tx, keys);
     List<MemoryRow> dead = new ArrayList<>();
     List<byte[]> severed = new ArrayList<>();
     Rows.forEach(
         tx,
         keys,
         (key, row) -> {
-          try {
-            key.decrypt(row);
-          } catch (IntegrityException unreadable) {
+          boolean blind = isAbandoned(row) && !matchable.contains(key.leaf());
+          if (open(key, row).map(memory -> blind && memory.id() != null).orElse(true)) {
             dead.add(row.withoutCiphertext());
-            if (abandoned.stream().anyMatch(a -> a.contains(row.fence(), row.batch()))) {
+            if (isAbandoned(row)) {
               severed.add(Primitives.sha256(row.ciphertext()));
             }
           }
         });
     Rows.delete(tx, dead);
-    tx.updateAll(
-        "INSERT INTO lethe.severed (sha256) SELECT unnest(?::BYTEA[]) ON CONFLICT DO NOTHING",
-        severed,
-        Column.bytes(hash -> hash));
+    Severed.ROW.add(tx, severed);
+  }
+
+  /**
+   * Returns the leaves in which every forget finds its memory. A forget names it by a digest under
+   * the person's key, which was this one if its history had any of the key's rows. It names a group
+   * only if its history had that very memory.
+   */
+  private Set<Long> matchable(Tx tx, List<SubjectKey> keys) throws SQLException {
+    Set<Long> matchable = new HashSet<>();
+    List<Long> inDoubt = new ArrayList<>();
+    for (SubjectKey key : keys) {
+      if (!forgetful.contains(key.owner().ref())) {
+        matchable.add(key.leaf());
+      } else if (key.owner().ref().isPerson()) {
+        inDoubt.add(key.leaf());
+      }
+    }
+    Rows.forEachIn(
+        tx,
+        inDoubt,
+        row -> {
+          if (!isAbandoned(row)) {
+            matchable.add(row.leaf());
+          }
+        });
+    return matchable;
+  }
+
+  private boolean isAbandoned(MemoryRow row) {
+    return abandoned.stream().anyMatch(batches -> batches.contains(row.fence(), row.batch()));
+  }
+
+  private static Optional<Memory> open(SubjectKey key, MemoryRow row) {
+    try {
+      return Optional.of(Memory.decode(key.decrypt(row)));
+    } catch (IntegrityException unreadable) {
+      return Optional.empty();
+    }
   }
 }

@@ -57,8 +57,7 @@ final class LogReplay {
   private final List<Entry.Source> sources = new ArrayList<>();
   private final List<Entry.ErasedPart> partsOfCommit = new ArrayList<>();
   private final List<Entry.ErasedPart> lackingParts = new ArrayList<>();
-  private final List<Abandoned> abandoned = new ArrayList<>();
-  private boolean missedARestore;
+  private final Histories histories;
   private long lastFence;
   private long backupFence;
   private long backupBatch;
@@ -76,6 +75,7 @@ final class LogReplay {
     this.results = new UnsentResults(store, anchored);
     this.visible = store.db().get(Attempts::published);
     this.accounted = store.db().get(Head::read).accounted();
+    this.histories = new Histories(accounted, visible);
   }
 
   void run(BiConsumer<Long, Long> progress) {
@@ -102,18 +102,13 @@ final class LogReplay {
     return lackingParts;
   }
 
-  /** Returns the backup's batches that an earlier restore, which it has not seen, went without. */
-  List<Abandoned> abandoned() {
-    return abandoned.stream()
-        .filter(
-            batches ->
-                missedARestore
-                    && visible.entrySet().stream()
-                        .anyMatch(
-                            attempt ->
-                                attempt.getValue() > 0
-                                    && batches.contains(attempt.getKey(), attempt.getValue() - 1)))
-        .toList();
+  Histories histories() {
+    return histories;
+  }
+
+  /** Returns the fence of the log's last commit. */
+  long lastFence() {
+    return lastFence;
   }
 
   long backupFence() {
@@ -215,9 +210,11 @@ final class LogReplay {
                   part, at.topicId(), gap.from().offset() + gap.records(), at.clearUntil()));
     } else if (entry instanceof Entry.ErasedPart part) {
       partsOfCommit.add(part);
+      histories.named(part.ids());
+    } else if (entry instanceof Entry.Deferred deferred) {
+      histories.named(deferred.ids());
     } else if (entry instanceof Entry.Restored earlier) {
-      abandoned.add(new Abandoned(earlier.fence(), earlier.batch(), lastFence));
-      missedARestore |= index >= accounted;
+      histories.restored(index, earlier, lastFence);
     } else if (entry instanceof Entry.Signers announced) {
       signers = String.join(" ", announced.keys());
     } else if (entry instanceof Entry.Source source) {

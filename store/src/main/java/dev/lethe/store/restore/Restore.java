@@ -29,13 +29,10 @@ import dev.lethe.store.keyring.Rekeying;
 import dev.lethe.store.keyring.RootNames;
 import dev.lethe.store.log.Anchorer;
 import dev.lethe.store.log.LogTable;
-import dev.lethe.store.subject.Tombstone;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 
@@ -49,12 +46,10 @@ public final class Restore {
 
   private final Store store;
   private final Pepper pepper;
-  private final long fence;
 
-  private Restore(Store store, long fence) {
+  private Restore(Store store) {
     this.store = store;
     this.pepper = store.pepper();
-    this.fence = fence;
   }
 
   /**
@@ -80,36 +75,37 @@ public final class Restore {
       return Optional.empty();
     }
     UUID deployment = UUID.randomUUID();
-    long fence =
-        store
-            .db()
-            .getExclusive(
-                tx -> {
-                  Head.setCondition(tx, Head.RESTORING);
-                  return Attempts.begin(tx, deployment);
-                });
+    store
+        .db()
+        .runExclusive(
+            tx -> {
+              Head.setCondition(tx, Head.RESTORING);
+              Attempts.begin(tx, deployment);
+            });
     // Read again: a job that was still running may have anchored more before it was fenced off.
-    return Optional.of(new Restore(store, fence).restore(anchored(store), agreed, progress));
+    return Optional.of(new Restore(store).restore(anchored(store), agreed, deployment, progress));
   }
 
-  private Entry.Restored restore(TiledLog anchored, long agreed, BiConsumer<Long, Long> progress) {
+  private Entry.Restored restore(
+      TiledLog anchored, long agreed, UUID deployment, BiConsumer<Long, Long> progress) {
     LogReplay replay = new LogReplay(store, anchored, agreed);
     replay.run(progress);
-    long keysLost = restoreKeyring();
-    DeadRows.remove(store, replay.abandoned());
+    // Fences must rise along the log, even if the lost database's job had a clock that was ahead.
+    long fence = store.db().getExclusive(tx -> Attempts.begin(tx, deployment, replay.lastFence()));
+    restoreKeyring();
+    DeadRows.remove(store, replay.histories());
     PartReplay.run(store, replay.lackingParts());
-    long notesLost =
-        store
-            .db()
-            .get(
-                tx ->
-                    tx.update(
-                        "DELETE FROM lethe.notes n WHERE NOT EXISTS (SELECT 1 FROM lethe.keyring k WHERE k.id = n.leaf)"));
-    WriteRecovery writes = new WriteRecovery(store, fence, anchored);
-    writes.recoverSevered(store.db().get(DeadRows::severed));
+    DeadNotes.remove(store);
+
+    WriteRecovery writes = new WriteRecovery(store, fence, anchored, replay.histories());
+    writes.recoverSevered(store.db().get(Severed.ROW::read));
     replay.lacking().forEach(writes::recover);
     Prepared staged = writes.finish();
-    Entry.Restored report = writes.report(keysLost, notesLost, replay);
+    Entry.Restored report =
+        writes.report(
+            store.db().get(Severed.KEY::read).size(),
+            store.db().get(Severed.NOTE::read).size(),
+            replay);
 
     Layout layout = store.kafka().layout();
     List<Offsets.Cursor> cursors = replay.cursors(layout);
@@ -128,7 +124,7 @@ public final class Restore {
               Offsets.write(tx, cursors);
               Publisher.publish(tx, store, layout.topicIds(), staged, WriteRecovery.BATCH + 1);
               writes.overwritten().destroy(tx, store.keyring());
-              DeadRows.forget(tx);
+              Severed.forget(tx);
               long size = LogTable.append(tx, pepper, entries(writes.lost(), report));
               tx.update(
                   "UPDATE lethe.head SET accounted = ?, residue = ? WHERE id = 1", size, size);
@@ -144,38 +140,28 @@ public final class Restore {
     return report;
   }
 
-  /** Returns how many keys of people who are not erased the exports lack. */
-  private long restoreKeyring() {
+  private void restoreKeyring() {
     // An export can put someone else's key in a shredded one's place, so those are swept first.
     Sweeper sweeper = new Sweeper(store.db());
     for (boolean more = true; more; ) {
       more = sweeper.step();
     }
-    Set<Owner> dropped = new HashSet<>();
     for (Exports.Manifest manifest : ExportReplay.missing(store)) {
-      dropped.addAll(ExportReplay.apply(store, manifest));
+      ExportReplay.apply(store, manifest, DeadRows::dropping);
     }
     store.keyring().plant();
-    return store
+    // An export can hold the key of someone who was erased after it.
+    store
         .db()
-        .getExclusive(
-            tx -> {
-              // An export can hold the key of someone who was erased after it.
-              Keyring.shredBelow(
-                  tx,
-                  tx.list(
-                      """
-                      SELECT s.ref, s.generation FROM lethe.subjects s
-                      JOIN lethe.keyring k ON k.owner = s.ref AND k.generation < s.generation""",
-                      row -> new Owner(Ref.of(row.getBytes(1)), row.getLong(2))));
-              Map<Ref, Tombstone> tombstones =
-                  Tombstone.read(tx, dropped.stream().map(Owner::ref).toList());
-              return dropped.stream()
-                  .filter(owner -> owner.ref().isPerson())
-                  .filter(
-                      o -> o.generation() >= Tombstone.lifecycle(tombstones, o.ref()).generation())
-                  .count();
-            });
+        .runExclusive(
+            tx ->
+                Keyring.shredBelow(
+                    tx,
+                    tx.list(
+                        """
+                        SELECT s.ref, s.generation FROM lethe.subjects s
+                        JOIN lethe.keyring k ON k.owner = s.ref AND k.generation < s.generation""",
+                        row -> new Owner(Ref.of(row.getBytes(1)), row.getLong(2)))));
   }
 
   private static Bundle.Builder entries(List<long[]> lost, Entry.Restored report) {

@@ -62,7 +62,11 @@ final class WriteRecovery {
   private final TiledLog anchored;
   private final Layout layout;
   private final Decoder decoder;
-  private final Set<Ref> toForget;
+  private final Histories histories;
+
+  /** The log index of each holder's latest forget that waits for a hold. */
+  private final Map<Ref, Long> toForget = new HashMap<>();
+
   private final Map<InputPartition, TreeMap<Long, Wanted>> window = new HashMap<>();
   private final SortedSet<Long> missing = new TreeSet<>();
   private final List<Found> found = new ArrayList<>();
@@ -74,18 +78,17 @@ final class WriteRecovery {
   private long recovered;
   private long erased;
 
-  WriteRecovery(Store store, long fence, TiledLog anchored) {
+  WriteRecovery(Store store, long fence, TiledLog anchored, Histories histories) {
     this.store = store;
     this.fence = fence;
     this.anchored = anchored;
     this.overwritten = new Overwritten(fence);
     this.layout = store.kafka().layout();
     this.decoder = store.decoder();
-    this.toForget =
-        store.db().get(tx -> Deferral.from(tx, 0, Integer.MAX_VALUE)).stream()
-            .flatMap(deferral -> deferral.entry().ids().stream())
-            .map(Entry.Named::holder)
-            .collect(Collectors.toSet());
+    this.histories = histories;
+    for (Deferral deferral : store.db().get(tx -> Deferral.from(tx, 0, Integer.MAX_VALUE))) {
+      deferral.entry().ids().forEach(memory -> toForget.put(memory.holder(), deferral.index()));
+    }
   }
 
   /** Takes up the writes whose rows the backup has, and no key opens. They are the earliest. */
@@ -272,16 +275,30 @@ final class WriteRecovery {
         .anyMatch(bar -> bar.entry() > found.wanted().index());
   }
 
-  /** A forgotten id is known only by its digest under a key. With that lost, it may be any. */
+  /**
+   * A forgotten id is known only by its digest under a key. With that lost, it may be any. After a
+   * restore, a forget may have met another key than the write's, or no such memory in a group.
+   */
   private boolean mayBeForgotten(Found found, SubjectKey key, Map<Ref, Bars> bars) {
-    if (found.write().memoryId() == null
-        || Arrays.equals(key.pseudonym(), found.wanted().entry().subject())) {
+    Request.Write write = found.write();
+    if (write.memoryId() == null) {
       return false;
     }
-    return toForget.contains(key.owner().ref())
-        || bars.getOrDefault(key.owner().ref(), Bars.NONE).byTag().values().stream()
-            .filter(bar -> bar.entry() > found.wanted().index())
-            .anyMatch(bar -> forgets.computeIfAbsent(bar.entry(), this::isForget));
+    long index = found.wanted().index();
+    if (!Arrays.equals(key.pseudonym(), found.wanted().entry().subject())
+        && (toForget.containsKey(write.holder()) || hasForget(write.holder(), index, bars))) {
+      return true;
+    }
+    long end = histories.end(index);
+    return end < Long.MAX_VALUE
+        && write.subjects().stream()
+            .anyMatch(ref -> toForget.getOrDefault(ref, 0L) > end || hasForget(ref, end, bars));
+  }
+
+  private boolean hasForget(Ref ref, long after, Map<Ref, Bars> bars) {
+    return bars.getOrDefault(ref, Bars.NONE).byTag().values().stream()
+        .filter(bar -> bar.entry() > after)
+        .anyMatch(bar -> forgets.computeIfAbsent(bar.entry(), this::isForget));
   }
 
   private boolean isForget(long index) {

@@ -238,9 +238,11 @@ CREATE TABLE lethe.staged (
   bundles TEXT[] NOT NULL
 );
 
--- While a restore runs: the backup's rows that no key opens, and that nobody erased.
+-- While a restore runs: what it had to delete, and has yet to report.
 CREATE TABLE lethe.severed (
-  sha256 BYTEA PRIMARY KEY
+  kind TEXT  NOT NULL, -- row, key or note
+  name BYTEA NOT NULL,
+  PRIMARY KEY (kind, name)
 );
 
 -- Work for the sweeper: ciphertext whose key is gone, and subjects with replaced memories.

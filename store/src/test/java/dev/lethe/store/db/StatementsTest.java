@@ -165,7 +165,34 @@ class StatementsTest {
         .allMatch(
             line ->
                 line.matches(
-                    "(?s)((LogReplay|LogTable|ProbeTable|Restore|Sources): DELETE|DeadRows:) .*"));
+                    "(?s)((LogReplay|LogTable|ProbeTable|Restore|Sources): DELETE|Severed:) .*"));
+  }
+
+  @Test
+  @DisabledIfSystemProperty(
+      named = "lethe.test.database",
+      matches = ".+",
+      disabledReason = "it reads the plans of the embedded PostgreSQL")
+  void aDeletionBySeveralColumns_looksUpEachKey_evenIfPlannedWhileTheTableWasEmpty() {
+    try (Site site = new Site()) {
+      Database job = site.start().store().db();
+      site.update("ANALYZE");
+      for (List<String> form :
+          List.of(
+              List.of(
+                  "memories",
+                  "leaf, fence, batch, serial",
+                  "?::INT8[], ?::INT8[], ?::INT8[], ?::INT8[]"),
+              List.of("ties", "ref, kind, other", "?::BYTEA[], ?::TEXT[], ?::BYTEA[]"),
+              List.of("expiries", "due_ms, ref", "?::INT8[], ?::BYTEA[]"))) {
+        String sql = Dialect.POSTGRESQL.delete(form.get(0), form.get(1), form.get(2));
+        String plan = String.join("\n", job.<List<String>>get(tx -> plan(tx, sql)));
+        assertThat(plan)
+            .contains("Tid Scan")
+            .containsPattern(
+                "Index Cond: \\(\\(" + form.get(1).replace(", ", " = .* AND \\(") + " = ");
+      }
+    }
   }
 
   private static List<String> plan(Tx tx, String sql) throws SQLException {

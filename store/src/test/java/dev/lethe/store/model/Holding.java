@@ -83,6 +83,17 @@ final class Holding {
     }
   }
 
+  /**
+   * Goes back to a backup. What it does not have in doubt or lost, its restore must account for.
+   */
+  void rewind(Map<Long, Fate> backup) {
+    for (Version version : versions) {
+      Fate then = backup.getOrDefault(version.index, Fate.KEPT);
+      version.fate = then == Fate.KEPT && version.fate == Fate.DOUBTFUL ? Fate.DOUBTFUL : then;
+    }
+    versions.stream().filter(v -> v.fate == Fate.LOST).toList().forEach(v -> lose(v.index));
+  }
+
   /** A backup can hold memories that have expired since. They are not read, and expire again. */
   void restored() {
     versions.addAll(expired);

@@ -13,6 +13,7 @@ import dev.lethe.store.subject.Expiries;
 import dev.lethe.store.subject.Memories;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -88,6 +89,17 @@ public final class Model {
   /** Takes a restore's word that a write did not come back. */
   public void lose(long write) {
     people.holdings.values().forEach(holding -> holding.lose(write));
+  }
+
+  /** Returns what a backup taken now has of each write, by log index. */
+  Map<Long, Holding.Fate> fates() {
+    return people.holdings.values().stream()
+        .flatMap(holding -> holding.versions.stream())
+        .collect(Collectors.toMap(version -> version.index, version -> version.fate));
+  }
+
+  void rewind(Map<Long, Holding.Fate> backup) {
+    people.holdings.values().forEach(holding -> holding.rewind(backup));
   }
 
   public void restored(long index) {

@@ -49,13 +49,18 @@ class ModelTest {
   private static final List<Step> STEPS =
       List.copyOf(EnumSet.range(Step.ANNOUNCING, Step.FINALISING));
 
-  private record Backup(String name, long logSize) {}
+  private record Backup(String name, long logSize, Map<Long, Holding.Fate> fates) {}
 
   @AutoClose final Site site = new Site();
   private final Adversary adversary = new Adversary();
   private final Map<Place, Input> sent = new HashMap<>();
   private final Map<Long, Command> rejected = new HashMap<>();
   private final List<Backup> backups = new ArrayList<>();
+  private final Set<Backup> abandoned = new HashSet<>();
+
+  /** A restore stores a write again, under a new index. The model knows it by its first. */
+  private final Map<Place, Long> firstStored = new HashMap<>();
+
   private final List<String> objections = new ArrayList<>();
   private final SortedMap<Long, Entry> commit = new TreeMap<>();
   private Steps job = site.start();
@@ -128,19 +133,25 @@ class ModelTest {
   }
 
   private void backUp() {
-    backups.add(new Backup(site.backup(), site.store().db().get(Head::read).logSize()));
+    follow();
+    long logSize = site.store().db().get(Head::read).logSize();
+    backups.add(new Backup(site.backup(), logSize, model.fates()));
   }
 
-  /** Goes back to any backup. The newer ones then belong to a history that was abandoned. */
+  /** Goes back to any backup, mostly a recent one, even if its history was abandoned since. */
   private void restore() {
     follow();
     adversary.takeTables(site.store().db(), "lethe");
-    backups.subList(1 + random.nextInt(backups.size()), backups.size()).clear();
-    Backup backup = backups.get(backups.size() - 1);
-    backedUp = backup.logSize;
+    int chosen = Math.max(random.nextInt(backups.size()), random.nextInt(backups.size()));
+    Backup backup = backups.get(chosen);
+    // Only from such a history can a restore lose a write that its backup has.
+    boolean severs = abandoned.contains(backup);
+    backedUp = severs ? 0 : backup.logSize;
+    abandoned.addAll(backups.subList(severs ? 0 : chosen + 1, backups.size()));
+    model.rewind(backup.fates);
     site.load(backup.name);
     Runnable restore = () -> Restore.run(site.store(), (done, of) -> {});
-    site.tripwire.during(1 + random.nextInt(30), Fault.CRASH_AFTER, restore);
+    site.tripwire.during(1 + random.nextInt(40), Fault.CRASH_AFTER, restore);
     site.close();
     restore.run();
     job = site.start().commit();
@@ -222,11 +233,16 @@ class ModelTest {
   private void follow() {
     TiledLog log = site.log();
     log.forEach(
-        followed, log.checkpoint().size(), (bytes, index) -> take(index, Entries.decode(bytes)));
+        followed,
+        log.checkpoint().size(),
+        (bytes, index) -> take(log, index, Entries.decode(bytes)));
     followed = log.checkpoint().size();
   }
 
-  private void take(long index, Entry entry) {
+  private void take(TiledLog log, long index, Entry entry) {
+    if (entry instanceof Entry.Stored write) {
+      firstStored.putIfAbsent(write.from(), index);
+    }
     if (entry instanceof Entry.Committed closing) {
       model.commit(
           commit, (at, first) -> closing.next().isEmpty() ? Optional.empty() : input(first));
@@ -234,7 +250,9 @@ class ModelTest {
     } else if (entry instanceof Entry.Lost lost) {
       for (long[] range : lost.writes()) {
         assertThat(range[0]).isGreaterThanOrEqualTo(backedUp);
-        LongStream.rangeClosed(range[0], range[1]).forEach(model::lose);
+        LongStream.rangeClosed(range[0], range[1])
+            .mapToObj(write -> (Entry.Stored) Entries.decode(log.entry(write)))
+            .forEach(write -> model.lose(firstStored.get(write.from())));
       }
     } else if (entry instanceof Entry.Restored) {
       model.restored(index);

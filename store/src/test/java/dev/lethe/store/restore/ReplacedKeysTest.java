@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.CommandWriter;
+import dev.lethe.core.command.Location;
 import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Subject;
 import dev.lethe.core.command.Verb;
@@ -16,9 +17,12 @@ import dev.lethe.store.drill.Tripwire.Fault;
 import dev.lethe.store.finality.Step;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restores across partial erasures, each of which gave its subject another key. */
 class ReplacedKeysTest {
@@ -114,6 +118,113 @@ class ReplacedKeysTest {
     adversary.takeTables(site.store().db(), "lethe");
     adversary.takeFiles(site.folder.resolve("keyring"));
     assertThat(adversary.attack(site.store().vault()).rows()).hasSameElementsAs(left);
+  }
+
+  @Test
+  void newerBackupWhoseKeyTheExportLacks_reportsTheKeyItsRowsAndItsNotesThroughAnyCrash() {
+    job.settle();
+    String older = site.backup();
+    write("bob", "m-1", "under a key that was never exported");
+    site.send(Command.lineage(Subject.of("bob"), Location.of("warehouse", "record")));
+    job.commit().anchor();
+    String newer = site.backup();
+    site.load(older);
+    restore();
+    long original = indexOfFirstWrite();
+    site.start().settle();
+
+    int n = 0;
+    for (boolean crashed = true; crashed; n += 2) {
+      site.load(newer);
+      crashed = site.tripwire.during(n + 1, Fault.CRASH_AFTER, this::restore).isPresent();
+      site.close();
+      Restore.run(site.store(), (done, of) -> {});
+      assertThat(lastReport()).containsExactly(1L, 0L, 0L, 1L);
+      assertThat(lastLost()).containsExactly(original);
+      assertThat(last(Entry.Restored.class))
+          .extracting(Entry.Restored::keysLost, Entry.Restored::notesLost)
+          .containsExactly(1L, 1L);
+    }
+    assertThat(n).isGreaterThan(10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void forgetInAnotherHistoryUnderAnotherKey_holdsForTheBackupsRowsAndForKafkas(boolean deferred) {
+    write("carol", "m-1", "in both backups");
+    job.settle();
+    String older = site.backup();
+    write("bob", "m-1", "forgotten, in the newer backup");
+    write("carol", "m-2", "under a key that both histories had");
+    site.write("bob", "without an id");
+    job.commit().anchor();
+    String newer = site.backup();
+    write("bob", "m-2", "forgotten, only in Kafka");
+    job.commit().anchor();
+
+    site.load(older);
+    restore();
+    job = site.start();
+    if (deferred) {
+      site.send(Command.order(Verb.HOLD, "bob"));
+    }
+    forget("bob", "m-1");
+    forget("bob", "m-2");
+    forget("carol", "m-1");
+    job.commit().anchor();
+
+    site.load(newer);
+    assertThat(restore()).containsExactly(2L, 0L, 0L, 2L);
+    site.send(Command.order(Verb.RELEASE, "bob"));
+    site.start().settle();
+    assertThat(site.texts("bob")).containsExactly("without an id");
+    assertThat(site.texts("carol")).containsExactly("under a key that both histories had");
+  }
+
+  @Test
+  void forgetInAHistoryThatLackedASharedMemory_holdsWhenANewerBackupHasIt() {
+    site.send(Command.write("bob", Memory.ofText("in both backups")).sharedWith("carol"));
+    job.settle();
+    String older = site.backup();
+    site.send(Command.write("bob", Memory.ofText("forgotten").withId("m-1")).sharedWith("carol"));
+    site.erase("someone");
+    job.settle();
+    String newer = site.backup();
+
+    site.load(older);
+    assertThat(restore()).containsExactly(1L, 0L, 0L, 1L);
+    forget("bob", "m-1");
+    site.start().commit().anchor();
+
+    site.load(newer);
+    restore();
+    assertThat(site.texts("carol")).containsExactly("in both backups");
+  }
+
+  @Test
+  void historyWhoseClockWasAhead_hasItsSeveredRowsReportedAllTheSame() {
+    write("bob", "m-1", "forgotten");
+    job.settle();
+    String older = site.backup();
+    site.update("UPDATE lethe.head SET fence = fence + ?", TimeUnit.HOURS.toMicros(1));
+    write("bob", "m-2", "severed");
+    site.erase("someone");
+    site.start().settle();
+    String newer = site.backup();
+
+    site.load(older);
+    restore();
+    forget("bob", "m-1");
+    site.start().settle();
+
+    site.load(newer);
+    assertThat(restore()).containsExactly(1L, 0L, 0L, 1L);
+  }
+
+  private long indexOfFirstWrite() {
+    return site.entries(Entry.class).stream()
+        .takeWhile(entry -> !(entry instanceof Entry.Stored))
+        .count();
   }
 
   private void write(String subject, String id, String text) {
