@@ -85,8 +85,11 @@ final class Holding {
 
   /**
    * Goes back to a backup. What it does not have in doubt or lost, its restore must account for.
+   *
+   * @param severs whether that can lose the backup's own rows, whose earlier versions may be swept
    */
-  void rewind(Map<Long, Fate> backup) {
+  void rewind(Map<Long, Fate> backup, boolean severs) {
+    pruned |= severs;
     for (Version version : versions) {
       Fate then = backup.getOrDefault(version.index, Fate.KEPT);
       version.fate = then == Fate.KEPT && version.fate == Fate.DOUBTFUL ? Fate.DOUBTFUL : then;

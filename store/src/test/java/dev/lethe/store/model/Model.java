@@ -98,8 +98,8 @@ public final class Model {
         .collect(Collectors.toMap(version -> version.index, version -> version.fate));
   }
 
-  void rewind(Map<Long, Holding.Fate> backup) {
-    people.holdings.values().forEach(holding -> holding.rewind(backup));
+  void rewind(Map<Long, Holding.Fate> backup, boolean severs) {
+    people.holdings.values().forEach(holding -> holding.rewind(backup, severs));
   }
 
   public void restored(long index) {
@@ -149,11 +149,17 @@ public final class Model {
     return people.ids.keySet().stream().filter(this::isErased).count();
   }
 
-  /** Returns the texts that nothing has destroyed, once all that has expired is. */
+  /** Returns the texts that nothing has destroyed, once all that has expired and is not held is. */
   public Set<String> undestroyed() {
     return people.holdings.values().stream()
-        .flatMap(holding -> holding.versions.stream())
-        .filter(version -> version.fate == Holding.Fate.LOST || !version.input.isLapsed())
+        .flatMap(
+            holding ->
+                holding.versions.stream()
+                    .filter(
+                        v ->
+                            v.fate == Holding.Fate.LOST
+                                || !v.input.isLapsed()
+                                || people.isHeld(holding)))
         .map(version -> version.input.memory().text())
         .collect(Collectors.toSet());
   }

@@ -148,7 +148,7 @@ class ModelTest {
     boolean severs = abandoned.contains(backup);
     backedUp = severs ? 0 : backup.logSize;
     abandoned.addAll(backups.subList(severs ? 0 : chosen + 1, backups.size()));
-    model.rewind(backup.fates);
+    model.rewind(backup.fates, severs);
     site.load(backup.name);
     Runnable restore = () -> Restore.run(site.store(), (done, of) -> {});
     site.tripwire.during(1 + random.nextInt(40), Fault.CRASH_AFTER, restore);
