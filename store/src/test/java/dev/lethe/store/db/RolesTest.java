@@ -161,7 +161,7 @@ class RolesTest {
             "result",
             "request",
             "confirmation",
-            "sha256",
+            "name",
             "tag");
   }
 
