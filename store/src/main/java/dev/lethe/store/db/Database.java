@@ -176,9 +176,11 @@ public final class Database implements AutoCloseable {
 
   /**
    * Conflicts (40), lost connections (08, 25P03), a failover (57, 25006) and a full server (53).
+   * Not 08004, which is the driver's word for a missing password or a server without TLS.
    */
   private static boolean isPassing(SQLException e) {
     String state = String.valueOf(e.getSQLState());
-    return Stream.of("40", "08", "25P03", "57", "25006", "53").anyMatch(state::startsWith);
+    return !state.equals("08004")
+        && Stream.of("40", "08", "25P03", "57", "25006", "53").anyMatch(state::startsWith);
   }
 }
