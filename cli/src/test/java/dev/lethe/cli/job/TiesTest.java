@@ -143,7 +143,8 @@ class TiesTest {
         write("bob", "bob's"),
         Command.link(Subject.of("dan"), "danny"),
         write("eve", "flat").sharedWith("danny"),
-        Command.link(Subject.of("eve"), "evie"));
+        Command.link(Subject.of("eve"), "evie"),
+        Command.link(Subject.of("hal"), "hank"));
     List<List<Command>> stories =
         List.of(
             List.of(
@@ -181,6 +182,14 @@ class TiesTest {
             List.of(APPLIED, DEFERRED, APPLIED, REFUSED),
             List.of(ERASED, APPLIED, REFUSED));
     assertThat(rig.answer(answers.get(0).get(4)).memories()).isEqualTo(2);
+
+    Sequencer next = Sequencer.on(rig.store(), rig.client());
+    CompletableFuture<Result> first = next.add(write("hank", "sent at once"));
+    CompletableFuture<Result> erasure = next.add(Command.erase("hal"));
+    assertThat(next.advance()).isTrue();
+    assertThat(first).isDone();
+    next.drain();
+    assertThat(rig.answer(erasure).memories()).isEqualTo(1);
   }
 
   private long expired() {

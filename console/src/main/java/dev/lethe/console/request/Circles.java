@@ -34,10 +34,15 @@ final class Circles {
   }
 
   private final Map<Ref, Circle> byMember = new HashMap<>();
+  private boolean merged;
 
   /** Returns the one circle that has all of these from now on. */
   Circle join(Collection<Ref> refs) {
     return refs.stream().map(this::of).reduce(this::merge).orElseThrow();
+  }
+
+  boolean anyHasSeveral() {
+    return merged;
   }
 
   int subjects() {
@@ -61,6 +66,7 @@ final class Circles {
     if (one.members.size() < other.members.size()) {
       return merge(other, one);
     }
+    merged = true;
     one.members.addAll(other.members);
     other.members.forEach(ref -> byMember.put(ref, one));
     one.kinds.addAll(other.kinds);

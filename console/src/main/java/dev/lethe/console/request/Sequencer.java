@@ -62,6 +62,9 @@ public final class Sequencer {
   private Circles circles = new Circles();
   private boolean setUp;
 
+  /** Whether writes that went past the queue, and so are in no circle, may be unanswered. */
+  private boolean looseWrites;
+
   public Sequencer(Stores stores, LetheClient client) {
     this.stores = stores;
     this.client = client;
@@ -79,8 +82,15 @@ public final class Sequencer {
         client);
   }
 
-  /** Queues a command for {@link #advance}. */
+  /** Queues a command for {@link #advance}, or sends a write that nothing can stand before. */
   public CompletableFuture<Result> add(Command command) {
+    if (command instanceof Command.Write write
+        && write.others().isEmpty()
+        && queue.isEmpty()
+        && !circles.anyHasSeveral()) {
+      looseWrites = true;
+      return client.sendInOrder(command);
+    }
     Queued queued = new Queued(command, new CompletableFuture<>());
     queue.add(queued);
     return queued.turn().thenCompose(unused -> client.sendInOrder(command));
@@ -113,6 +123,7 @@ public final class Sequencer {
       if (!queue.isEmpty() || circles.subjects() > MAX_SUBJECTS) {
         client.flush();
         circles = new Circles();
+        looseWrites = false;
       }
       return !queue.isEmpty();
     } catch (RuntimeException e) {
@@ -131,6 +142,9 @@ public final class Sequencer {
       // Once is enough for each subject, since circles only grow.
       named.stream().map(known.reach()::remove).filter(Objects::nonNull).forEach(circles::join);
       Circle circle = circles.join(named);
+      if (looseWrites) {
+        circle.kinds.add(ANY_OTHER);
+      }
       String kind = DECISIVE.contains(command.type()) ? command.type() : ANY_OTHER;
       boolean erasesAlias =
           command instanceof Command.Link link
