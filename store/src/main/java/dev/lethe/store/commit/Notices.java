@@ -45,15 +45,14 @@ public final class Notices {
   public static void post(Tx tx, long entry, Collection<Ref> subjects) throws SQLException {
     Map<Ref, Long> leaves = new HashMap<>();
     subjects.forEach(ref -> leaves.put(ref, 0L));
-    tx.listAll(
-            "SELECT owner, id FROM lethe.keyring WHERE owner = ANY (?::BYTEA[])",
-            row -> Map.entry(Ref.of(row.getBytes(1)), row.getLong(2)),
-            subjects,
-            Column.bytes(Ref::bytes))
+    tx.forAll(
+        "SELECT owner, id FROM lethe.keyring WHERE owner = ANY (?::BYTEA[])",
         // Only the oldest key can be one that an operator holds.
-        .forEach(
-            key ->
-                leaves.merge(key.getKey(), key.getValue(), (a, b) -> a == 0 ? b : Math.min(a, b)));
+        row ->
+            leaves.merge(
+                Ref.of(row.getBytes(1)), row.getLong(2), (a, b) -> a == 0 ? b : Math.min(a, b)),
+        subjects,
+        Column.bytes(Ref::bytes));
     tx.updateAll(
         """
         INSERT INTO lethe.notices (entry, ref, leaf)

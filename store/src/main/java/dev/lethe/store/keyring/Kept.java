@@ -46,12 +46,11 @@ public final class Kept {
   /** Returns the first part of each of these leaves that has any. */
   static Map<Long, byte[]> wills(Tx tx, Collection<Long> leaves) throws SQLException {
     Map<Long, byte[]> wills = new HashMap<>();
-    tx.listAll(
-            "SELECT leaf, sealed FROM lethe.kept WHERE leaf = ANY (?::INT8[]) AND part = 0",
-            row -> Map.entry(row.getLong(1), row.getBytes(2)),
-            leaves,
-            Column.int8())
-        .forEach(pair -> wills.put(pair.getKey(), pair.getValue()));
+    tx.forAll(
+        "SELECT leaf, sealed FROM lethe.kept WHERE leaf = ANY (?::INT8[]) AND part = 0",
+        row -> wills.put(row.getLong(1), row.getBytes(2)),
+        leaves,
+        Column.int8());
     return wills;
   }
 

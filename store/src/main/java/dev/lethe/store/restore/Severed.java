@@ -1,12 +1,12 @@
 package dev.lethe.store.restore;
 
+import dev.lethe.core.Wire;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.Locale;
 import java.util.Set;
 
 /**
@@ -21,7 +21,7 @@ enum Severed {
   /** Named by its log index. */
   NOTE;
 
-  private final String wire = name().toLowerCase(Locale.ROOT);
+  private final String wire = Wire.of(this);
 
   void add(Tx tx, Collection<byte[]> names) throws SQLException {
     tx.updateAll(

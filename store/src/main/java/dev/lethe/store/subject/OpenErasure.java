@@ -141,12 +141,11 @@ public record OpenErasure(
   /** Returns the index of the final entry of each of these erasures that has one. */
   public static Map<Long, Long> finals(Tx tx, Collection<Long> erasures) throws SQLException {
     Map<Long, Long> finals = new HashMap<>();
-    tx.listAll(
-            "SELECT entry, final_entry FROM lethe.final_erasures WHERE entry = ANY (?::INT8[])",
-            row -> Map.entry(row.getLong(1), row.getLong(2)),
-            erasures,
-            Column.int8())
-        .forEach(pair -> finals.put(pair.getKey(), pair.getValue()));
+    tx.forAll(
+        "SELECT entry, final_entry FROM lethe.final_erasures WHERE entry = ANY (?::INT8[])",
+        row -> finals.put(row.getLong(1), row.getLong(2)),
+        erasures,
+        Column.int8());
     return finals;
   }
 }

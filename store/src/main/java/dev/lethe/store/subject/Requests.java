@@ -31,12 +31,11 @@ public final class Requests {
             .map(Primitives::uuid)
             .filter(id -> known.putIfAbsent(id, UNSEEN) == null)
             .toList();
-    tx.listAll(
-            "SELECT digest, entry FROM lethe.requests WHERE digest = ANY (?::UUID[])",
-            row -> Map.entry(row.getObject(1, UUID.class), row.getLong(2)),
-            missing,
-            Column.text(id -> id))
-        .forEach(pair -> known.put(pair.getKey(), pair.getValue()));
+    tx.forAll(
+        "SELECT digest, entry FROM lethe.requests WHERE digest = ANY (?::UUID[])",
+        row -> known.put(row.getObject(1, UUID.class), row.getLong(2)),
+        missing,
+        Column.text(id -> id));
   }
 
   /** Returns the log index of the entry that answered this id, if one has. */

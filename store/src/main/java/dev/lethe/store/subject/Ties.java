@@ -1,5 +1,6 @@
 package dev.lethe.store.subject;
 
+import dev.lethe.core.Wire;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
@@ -33,7 +34,7 @@ public final class Ties {
     /** Nobody: the committer has added or removed rows, so the operator's tally is not exact. */
     UNTALLIED;
 
-    private final String wire = name().toLowerCase(Locale.ROOT);
+    private final String wire = Wire.of(this);
   }
 
   private record Tie(Ref ref, Kind kind, Ref other) {}

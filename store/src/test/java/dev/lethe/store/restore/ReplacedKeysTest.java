@@ -48,18 +48,14 @@ class ReplacedKeysTest {
     forget("bob", "m-1");
     job.settle();
 
-    int n = 0;
-    for (boolean crashed = true; crashed; n += 2) {
-      site.load(newer);
-      crashed = site.tripwire.during(n + 1, Fault.CRASH_AFTER, this::restore).isPresent();
-      site.close();
-      Restore.run(site.store(), (done, of) -> {});
-      assertThat(lastReport()).containsExactly(1L, 0L, 0L, 1L);
-      assertThat(lastLost()).containsExactly(severed);
-      assertThat(site.texts("bob")).containsExactly("survivor");
-      assertThat(site.texts("carol")).containsExactly("only in the newer backup");
-    }
-    assertThat(n).isGreaterThan(10);
+    restoreWithCrashes(
+        newer,
+        () -> {
+          assertThat(lastReport()).containsExactly(1L, 0L, 0L, 1L);
+          assertThat(lastLost()).containsExactly(severed);
+          assertThat(site.texts("bob")).containsExactly("survivor");
+          assertThat(site.texts("carol")).containsExactly("only in the newer backup");
+        });
   }
 
   @Test
@@ -133,19 +129,15 @@ class ReplacedKeysTest {
     long original = indexOfFirstWrite();
     site.start().settle();
 
-    int n = 0;
-    for (boolean crashed = true; crashed; n += 2) {
-      site.load(newer);
-      crashed = site.tripwire.during(n + 1, Fault.CRASH_AFTER, this::restore).isPresent();
-      site.close();
-      Restore.run(site.store(), (done, of) -> {});
-      assertThat(lastReport()).containsExactly(1L, 0L, 0L, 1L);
-      assertThat(lastLost()).containsExactly(original);
-      assertThat(last(Entry.Restored.class))
-          .extracting(Entry.Restored::keysLost, Entry.Restored::notesLost)
-          .containsExactly(1L, 1L);
-    }
-    assertThat(n).isGreaterThan(10);
+    restoreWithCrashes(
+        newer,
+        () -> {
+          assertThat(lastReport()).containsExactly(1L, 0L, 0L, 1L);
+          assertThat(lastLost()).containsExactly(original);
+          assertThat(last(Entry.Restored.class))
+              .extracting(Entry.Restored::keysLost, Entry.Restored::notesLost)
+              .containsExactly(1L, 1L);
+        });
   }
 
   @ParameterizedTest
@@ -233,6 +225,19 @@ class ReplacedKeysTest {
 
   private void forget(String subject, String id) {
     site.send(Command.order(Verb.FORGET, subject).withId(id));
+  }
+
+  /** Restores a backup again and again, with a crash at a later step each time, and then none. */
+  private void restoreWithCrashes(String backup, Runnable check) {
+    int n = 0;
+    for (boolean crashed = true; crashed; n += 2) {
+      site.load(backup);
+      crashed = site.tripwire.during(n + 1, Fault.CRASH_AFTER, this::restore).isPresent();
+      site.close();
+      Restore.run(site.store(), (done, of) -> {});
+      check.run();
+    }
+    assertThat(n).isGreaterThan(10);
   }
 
   private List<Long> restore() {
