@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Ports on the only address that the embedded servers listen on. */
@@ -13,6 +15,9 @@ public final class Loopback {
   private static final int FIRST_PORT = 12_000;
   private static final int END_PORT = 32_000;
   private static final int TRIES = 20;
+
+  /** A port stays free until its server has started, and must not be drawn again meanwhile. */
+  private static final Set<Integer> DRAWN = ConcurrentHashMap.newKeySet();
 
   private Loopback() {}
 
@@ -28,8 +33,11 @@ public final class Loopback {
     // A port that the system picks is one that it may give to any connection before the server
     // that it is meant for has bound it. These lie below that range.
     for (int tries = 0; port == 0 && tries < TRIES; tries++) {
+      int drawn = ThreadLocalRandom.current().nextInt(FIRST_PORT, END_PORT);
       try {
-        return bind(ThreadLocalRandom.current().nextInt(FIRST_PORT, END_PORT));
+        if (DRAWN.add(drawn)) {
+          return bind(drawn);
+        }
       } catch (EmbeddedServerException taken) {
         // Try another.
       }
