@@ -81,7 +81,7 @@ final class Crashes {
   /** A TaskManager dies while the bucket is down and the database misbehaves in both ways. */
   static Duration pileUp(Scene scene) throws Exception {
     Child victim = busyTaskManager(scene);
-    scene.rig.bucket().sicken(Health.DOWN, "PUT");
+    scene.rig.bucket().sicken(Health.DOWN, "PUT", Duration.ZERO);
     scene.rig.database().cutCommits(0.2);
     scene.rig.database().raiseConflicts(0.1);
     Pause.sleep(Duration.ofSeconds(1));

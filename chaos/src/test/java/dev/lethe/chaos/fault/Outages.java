@@ -2,6 +2,7 @@ package dev.lethe.chaos.fault;
 
 import dev.lethe.chaos.proxy.HttpProxy;
 import dev.lethe.chaos.proxy.HttpProxy.Health;
+import dev.lethe.chaos.workload.Script.Household;
 import dev.lethe.core.command.Stage;
 import dev.lethe.operators.flink.Metrics;
 import dev.lethe.store.Pause;
@@ -18,6 +19,9 @@ final class Outages {
   private static final int INJECTIONS = 8;
   private static final double VISIBLE_LAG_SECONDS = 1.5;
 
+  /** By then the workload has made every task open the present top key. */
+  private static final Duration TOP_KEY_IN_USE = Duration.ofSeconds(4);
+
   private Outages() {}
 
   static Duration cutCommits(Scene scene) throws Exception {
@@ -33,17 +37,24 @@ final class Outages {
     String trigger =
         List.of("PUT /locked/log/tile", "PUT /locked/log/history", "PUT /locked/log/checkpoint")
             .get(scene.random.nextInt(3));
-    endure(scene, bucket, health, trigger, Metrics.ANCHOR_LAG_SECONDS);
+    endure(scene, bucket, health, trigger, Duration.ZERO, Metrics.ANCHOR_LAG_SECONDS);
     return scene.recovery(bucket::heal);
   }
 
   /**
-   * The trouble starts as a rotation makes its root. Just after a root has changed, tasks need the
-   * vault to open the new top key, and ingestion would wait for it.
+   * The trouble starts as a rotation makes its root. After a root has changed, each task needs the
+   * vault once, to open the new top key, and ingestion would wait for it. So that request is held
+   * up first.
    */
   static Duration vault(Scene scene, Health health) throws Exception {
     HttpProxy vault = scene.rig.vault();
-    endure(scene, vault, health, "TrentService.CreateKey", Metrics.OLDEST_UNFINAL_SECONDS);
+    endure(
+        scene,
+        vault,
+        health,
+        "TrentService.CreateKey",
+        TOP_KEY_IN_USE,
+        Metrics.OLDEST_UNFINAL_SECONDS);
     UUID erasure = scene.catchUp();
     return Scene.time(
         () -> {
@@ -64,13 +75,13 @@ final class Outages {
 
   /** Keeps a service ill until the lag has shown in a metric, and newer input is committed. */
   private static void endure(
-      Scene scene, HttpProxy service, Health health, String trigger, String metric)
+      Scene scene, HttpProxy service, Health health, String trigger, Duration notice, String metric)
       throws Exception {
     // A job that restarts needs both services, and would show no metric until they are back.
-    scene.workload.setCalm(true);
+    scene.workload.setHousehold(Household.CALM);
     scene.awaitCommitted();
     long before = service.injected();
-    service.sicken(health, trigger);
+    service.sicken(health, trigger, notice);
     scene.whileRunning("a request to spoil", () -> service.injected() > before);
     DoubleSummaryStatistics seen = new DoubleSummaryStatistics();
     try {

@@ -6,6 +6,7 @@ import dev.lethe.chaos.rig.FlinkRest;
 import dev.lethe.chaos.rig.Rig;
 import dev.lethe.chaos.rig.Wait;
 import dev.lethe.chaos.workload.Listener;
+import dev.lethe.chaos.workload.Script.Household;
 import dev.lethe.chaos.workload.Sent;
 import dev.lethe.chaos.workload.Workload;
 import dev.lethe.core.command.Stage;
@@ -72,7 +73,7 @@ public final class Scene implements AutoCloseable {
   /** Injects a fault, and returns how long the job took to recover. */
   public Duration suffer(Fault fault) throws Exception {
     Duration recovery = fault.inject(this);
-    workload.setCalm(false);
+    workload.setHousehold(Household.BUSY);
     return recovery;
   }
 

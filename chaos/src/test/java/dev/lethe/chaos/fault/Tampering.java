@@ -52,6 +52,7 @@ final class Tampering {
   }
 
   static Duration changeSignedEntry(Scene scene) throws Exception {
+    sendHouseholdAway(scene);
     long bundle = bundleBefore(scene, 1 + scene.random.nextLong(anchored(scene)));
     scene.store.db().runExclusive(tx -> tx.update(CHANGE_BUNDLE.formatted(bundle)));
     scene.awaitHalt(scene.job, "tampered with at entry " + bundle);
@@ -60,6 +61,7 @@ final class Tampering {
 
   /** The size in the head row is set back to match, and the cut takes signed entries. */
   static Duration truncateLog(Scene scene) throws Exception {
+    sendHouseholdAway(scene);
     long cut = bundleBefore(scene, anchored(scene) / 2);
     scene.store.db().runExclusive(tx -> LogTable.truncate(tx, cut));
     scene.awaitHalt(scene.job, "lethe restore");
@@ -152,6 +154,7 @@ final class Tampering {
           EXECUTE FUNCTION trap.spring()"""
             .formatted(statement);
     Database db = scene.store.db();
+    sendHouseholdAway(scene);
     db.runExclusive(tx -> tx.update(trap));
     scene.awaitHalt(scene.job, "tampered with");
     long tampered = db.get(tx -> tx.number("SELECT first_index FROM trap.sprung"));
@@ -162,6 +165,15 @@ final class Tampering {
           .isLessThanOrEqualTo(tampered);
     }
     return restore(scene, NO_BACKUP);
+  }
+
+  /**
+   * Tampering takes the unanchored entries, and leaves what their erasures destroyed. Read again,
+   * commands about tied people can fall into another order, which the model cannot follow.
+   */
+  private static void sendHouseholdAway(Scene scene) throws Exception {
+    scene.workload.setHousehold(Script.Household.AWAY);
+    scene.catchUp();
   }
 
   private static Duration restore(Scene scene, long backedUp) throws Exception {

@@ -45,7 +45,7 @@ public final class HttpProxy extends Proxy {
     }
   }
 
-  private record Onset(Health health, String trigger) {}
+  private record Onset(Health health, String trigger, Duration notice) {}
 
   private final Throttle throttle;
   private final Consumer<String> observer;
@@ -69,9 +69,12 @@ public final class HttpProxy extends Proxy {
     return "http://" + Loopback.HOST + ":" + port();
   }
 
-  /** Falls ill at the next request whose head contains {@code trigger}. */
-  public void sicken(Health illness, String trigger) {
-    onset.set(new Onset(illness, trigger));
+  /**
+   * Falls ill at the next request whose head contains {@code trigger}, after holding it for {@code
+   * notice}.
+   */
+  public void sicken(Health illness, String trigger, Duration notice) {
+    onset.set(new Onset(illness, trigger, notice));
   }
 
   public void heal() {
@@ -99,6 +102,7 @@ public final class HttpProxy extends Proxy {
   private boolean admit(String head, Socket client) throws IOException {
     Onset due = onset.get();
     if (due != null && head.contains(due.trigger()) && onset.compareAndSet(due, null)) {
+      Pause.sleep(due.notice());
       health = due.health();
     }
     Health now = health;

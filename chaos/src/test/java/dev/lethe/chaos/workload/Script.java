@@ -27,6 +27,14 @@ public final class Script {
   private static final int HOUSEHOLD = 5;
   private static final int COMMANDS_PER_HOUSEHOLD = 600;
 
+  /** What the household does. */
+  public enum Household {
+    BUSY,
+    /** No write of theirs can race an erasure that comes through another id. */
+    CALM,
+    AWAY
+  }
+
   /**
    * A record to send.
    *
@@ -50,9 +58,10 @@ public final class Script {
     return Subject.of(MARKER + "-keeper-" + number + "@example.com");
   }
 
-  /** While it is {@code calm}, no write can race an erasure that comes through another id. */
-  Line next(boolean calm) {
-    return random.nextInt(5) < 2 ? household(calm) : passerBy();
+  Line next(Household household) {
+    return random.nextInt(5) < 2 && household != Household.AWAY
+        ? household(household == Household.CALM)
+        : passerBy();
   }
 
   private Line household(boolean calm) {

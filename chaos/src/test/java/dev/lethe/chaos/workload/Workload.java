@@ -44,7 +44,7 @@ public final class Workload implements AutoCloseable {
   private volatile Layout layout;
   private Sealer sealer;
   private boolean paused = true;
-  private boolean calm;
+  private Script.Household household = Script.Household.BUSY;
   private int idlePartition = -1;
   private int count;
   private long lastMs;
@@ -71,9 +71,8 @@ public final class Workload implements AutoCloseable {
     producer.close();
   }
 
-  /** Leaves out the writes that could race an erasure through an alias, and so restart the job. */
-  public synchronized void setCalm(boolean calm) {
-    this.calm = calm;
+  public synchronized void setHousehold(Script.Household household) {
+    this.household = household;
   }
 
   /** Sends nothing to this partition of either topic; with -1, uses all again. */
@@ -139,7 +138,7 @@ public final class Workload implements AutoCloseable {
       return;
     }
     try {
-      Script.Line line = script.next(calm);
+      Script.Line line = script.next(household);
       long partitions = layout.partitions().stream().filter(p -> p.lane() == line.lane()).count();
       int partition = line.subject().partition((int) partitions);
       if (partition != idlePartition) {
