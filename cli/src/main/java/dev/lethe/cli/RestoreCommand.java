@@ -59,6 +59,7 @@ final class RestoreCommand implements Callable<Integer> {
           out.writeNumberField("lost", report.lost());
           out.writeNumberField("keysLost", report.keysLost());
           out.writeNumberField("notesLost", report.notesLost());
+          out.writeNumberField("unlogged", report.unlogged());
         });
     return Lethe.OK;
   }

@@ -117,7 +117,7 @@ class FinalityCommandsTest {
     assertThat(lethe("restore", target).exits(0).lines())
         .containsExactly(
             Call.json(
-                "{\"restored\":true,\"lacked\":1,\"recovered\":0,\"erased\":0,\"lost\":1,\"keysLost\":0,\"notesLost\":0}"));
+                "{\"restored\":true,\"lacked\":1,\"recovered\":0,\"erased\":0,\"lost\":1,\"keysLost\":0,\"notesLost\":0,\"unlogged\":0}"));
     assertThat(lethe("recall", "--subject", ALICE, target).exits(1).out()).isEmpty();
     assertThat(lethe("recall", "--subject", "bob", target).exits(0).column("text"))
         .containsExactly("bob's");

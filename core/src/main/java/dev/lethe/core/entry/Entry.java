@@ -362,6 +362,7 @@ public sealed interface Entry {
   /**
    * A restore, with what became of the writes that its backup lacked.
    *
+   * @param unlogged erasures that the database had carried out, and that the anchored log lacks
    * @param fence with {@code batch}, that of the last anchored commit that the backup had
    */
   record Restored(
@@ -372,6 +373,7 @@ public sealed interface Entry {
       long lost,
       long keysLost,
       long notesLost,
+      long unlogged,
       long fence,
       long batch)
       implements Entry {}

@@ -83,7 +83,7 @@ class EntriesTest {
         new Entry.Rotated(1, "root", AT),
         new Entry.Final(1, AT, 2, "root", Entry.Final.INPUT_DESTROYED, List.of()),
         new Entry.Lost(List.of(new long[] {1, 2})),
-        new Entry.Restored(AT, 1, 2, 3, 4, 5, 6, 7, 8),
+        new Entry.Restored(AT, 1, 2, 3, 4, 5, 6, 7, 8, 9),
         new Entry.Destroyed(AT, 1));
   }
 

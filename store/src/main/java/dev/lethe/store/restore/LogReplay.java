@@ -25,13 +25,17 @@ import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.probe.ProbeTable;
 import dev.lethe.store.subject.Ledger;
+import dev.lethe.store.subject.OpenErasure;
 import dev.lethe.store.subject.Ties;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -58,6 +62,7 @@ final class LogReplay {
   private final List<Entry.ErasedPart> partsOfCommit = new ArrayList<>();
   private final List<Entry.ErasedPart> lackingParts = new ArrayList<>();
   private final Histories histories;
+  private final Set<ByteBuffer> unlogged = new HashSet<>();
   private long lastFence;
   private long backupFence;
   private long backupBatch;
@@ -80,6 +85,7 @@ final class LogReplay {
 
   void run(BiConsumer<Long, Long> progress) {
     store.db().runExclusive(this::forget);
+    unlogged.addAll(store.db().get(Severed.ERASURE::read));
     long size = anchored.checkpoint().size();
     for (long from = 0; from < size; from += ENTRIES_PER_TRANSACTION) {
       long until = Math.min(size, from + ENTRIES_PER_TRANSACTION);
@@ -109,6 +115,11 @@ final class LogReplay {
   /** Returns the fence of the log's last commit. */
   long lastFence() {
     return lastFence;
+  }
+
+  /** Returns how many erasures took effect in the database, and have no anchored entry. */
+  long unlogged() {
+    return unlogged.size();
   }
 
   long backupFence() {
@@ -146,6 +157,11 @@ final class LogReplay {
         List.of("subjects", "requests", "bars", "errands", "final_erasures", "progress")) {
       tx.update("DELETE FROM lethe." + table + " WHERE true");
     }
+    Severed.ERASURE.add(
+        tx,
+        OpenErasure.between(tx, agreed, Long.MAX_VALUE, Integer.MAX_VALUE).stream()
+            .map(erasure -> name(erasure.place()))
+            .toList());
     // The earlier rows stay for their tickets, which the log does not have.
     tx.update("DELETE FROM lethe.open_erasures WHERE entry >= ?", agreed);
     tx.update("DELETE FROM lethe.deferrals WHERE entry >= ?", agreed);
@@ -199,6 +215,9 @@ final class LogReplay {
   private void observe(long index, Entry entry) {
     if (index >= agreed) {
       results.observe(index, entry);
+    }
+    if (entry instanceof Entry.Erasure erasure) {
+      unlogged.remove(ByteBuffer.wrap(name(erasure.from())));
     }
     if (entry instanceof Entry.Committed commit) {
       observe(index, commit);
@@ -255,6 +274,10 @@ final class LogReplay {
           part,
           new Offsets.Cursor(part, topicId, next.offset(), clear.getOrDefault(part, clearBefore)));
     }
+  }
+
+  private static byte[] name(Place place) {
+    return place.toString().getBytes(UTF_8);
   }
 
   private void settle(Tx tx) throws SQLException {

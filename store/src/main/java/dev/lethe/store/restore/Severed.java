@@ -10,8 +10,8 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * What a restore has to delete, though nobody erased it. The transaction that deletes it notes it
- * in a table, so that a restore which crashes and runs again reports the same.
+ * What a restore has to delete and report. The transaction that deletes it notes it in a table, so
+ * that a restore which crashes and runs again reports the same.
  */
 enum Severed {
   /** Named by the SHA-256 of its ciphertext, as in its log entry. */
@@ -19,7 +19,9 @@ enum Severed {
   /** A living person's, named by their ref. */
   KEY,
   /** Named by its log index. */
-  NOTE;
+  NOTE,
+  /** The entry of an erasure that took effect, named by the place of its command. */
+  ERASURE;
 
   private final String wire = Wire.of(this);
 

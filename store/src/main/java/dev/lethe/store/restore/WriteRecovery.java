@@ -158,6 +158,7 @@ final class WriteRecovery {
         lacked - recovered - erased,
         keysLost,
         notesLost,
+        replay.unlogged(),
         replay.backupFence(),
         replay.backupBatch());
   }

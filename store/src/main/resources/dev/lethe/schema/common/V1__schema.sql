@@ -240,7 +240,7 @@ CREATE TABLE lethe.staged (
 
 -- While a restore runs: what it had to delete, and has yet to report.
 CREATE TABLE lethe.severed (
-  kind TEXT  NOT NULL, -- row, key or note
+  kind TEXT  NOT NULL, -- row, key, note or erasure
   name BYTEA NOT NULL,
   PRIMARY KEY (kind, name)
 );

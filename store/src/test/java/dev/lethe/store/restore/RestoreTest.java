@@ -369,6 +369,21 @@ class RestoreTest {
   }
 
   @Test
+  void erasureWhoseUnanchoredEntryWasTamperedWithIsReportedAndCarriedOutAgain() {
+    populate();
+    site.erase("person-0");
+    job.commit().anchor();
+    site.erase("person-1");
+    job.commit();
+    site.update("UPDATE lethe.bundles SET entries = set_byte(entries, 20, 0)");
+
+    assertThat(Restore.run(site.store(), (done, of) -> {}).orElseThrow().unlogged()).isEqualTo(1);
+    site.start().settle();
+    assertThat(site.verdict("person-1").stage()).isEqualTo("final");
+    assertIntactExcept(0, 1);
+  }
+
+  @Test
   void clearInputThatTheBackupLacksStillHoldsUpTheErasure() {
     populate();
     String backup = site.backup();
