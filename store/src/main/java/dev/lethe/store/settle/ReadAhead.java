@@ -103,10 +103,11 @@ final class ReadAhead {
 
   private void forCommands() throws SQLException {
     ties.load(commanded, Ties.Kind.values());
-    List<Ref> ids = Person.of(ties, commanded).ids();
-    ties.load(ids, Ties.Kind.values());
-    ledger.load(ids);
-    docket.notesOn(ids);
+    List<Ref> aliases = Person.of(ties, ties.of(commanded, Ties.Kind.ALIAS)).ids();
+    ties.load(aliases, Ties.Kind.values());
+    commanded.addAll(aliases);
+    ledger.load(commanded);
+    docket.notesOn(commanded);
     docket.loadLooks(looks);
     ledger.bars().load(reopened);
     ledger.requests().load(digests.keySet());
@@ -115,7 +116,10 @@ final class ReadAhead {
       ledger.requests().answer(command.getKey()).ifPresent(i -> repeating.add(command.getValue()));
     }
     ledger.deferrals().of(repeating);
-    for (Deferral deferral : ledger.deferrals().of(circle(lifted))) {
+    List<Ref> freed = circle(lifted);
+    ties.load(freed, Ties.Kind.values());
+    ledger.load(freed);
+    for (Deferral deferral : ledger.deferrals().of(freed)) {
       erased(deferral.entry().scope()).add(deferral.entry().subject());
     }
   }
@@ -135,22 +139,24 @@ final class ReadAhead {
   }
 
   private void forErasures() throws SQLException {
-    List<Ref> expiring = looks.stream().map(Expiries.Due::ref).toList();
-    // An expiry is held by a group's members, and any other erasure by all who share with them.
-    Set<Ref> people = new HashSet<>(ties.of(expiring, Ties.Kind.MEMBER));
-    people.addAll(expiring);
-    erased.values().forEach(people::addAll);
-    ties.load(circle(people), Ties.Kind.HOLD, Ties.Kind.RESTRICTION);
-
-    ledger.load(holdersOf(people));
-
+    // Most whole erasures need nothing more.
     List<Ref> untallied = new ArrayList<>();
     for (Ref ref : erased(Scope.ALL)) {
       if (!ledger.lifecycle(ref).erased()
-          && (!Erasing.isExact(ledger, ref, tallies.get(ref)) || docket.person(ref).isTied())) {
+          && (!Erasing.isExact(ledger, ref, tallies.get(ref))
+              || !ties.of(ref, Ties.Kind.ALIAS).isEmpty()
+              || !ties.of(ref, Ties.Kind.GROUP).isEmpty())) {
         untallied.add(ref);
       }
     }
+    List<Ref> expiring = looks.stream().map(Expiries.Due::ref).toList();
+    // An expiry is held by a group's members, and any other erasure by all who share with them.
+    Set<Ref> people = new HashSet<>(ties.of(expiring, Ties.Kind.MEMBER));
+    Stream.of(expiring, untallied, erased(Scope.MEMORY), erased(Scope.PURPOSES))
+        .forEach(people::addAll);
+    ties.load(circle(people), Ties.Kind.HOLD, Ties.Kind.RESTRICTION);
+    ledger.load(holdersOf(people));
+
     List<Ref> searched = new ArrayList<>(holdersOf(erased(Scope.MEMORY)));
     List<Ref> sifted = new ArrayList<>(holdersOf(erased(Scope.PURPOSES)));
     List<Ref> barred = Stream.concat(searched.stream(), sifted.stream()).toList();

@@ -76,11 +76,6 @@ public final class Person {
     return !ties.of(circle(groups), Ties.Kind.RESTRICTION).isEmpty();
   }
 
-  /** Says whether a command about the person can touch another subject. */
-  public boolean isTied() throws SQLException {
-    return ids.size() > 1 || !groups().isEmpty();
-  }
-
   /** Returns the groups in which nobody is restricted. */
   public List<Ref> openGroups() throws SQLException {
     Set<Ref> groups = groups();
