@@ -10,6 +10,8 @@ import dev.lethe.core.IntegrityException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 
 /** The bytes of log entries. */
 public final class Entries {
@@ -54,7 +56,24 @@ public final class Entries {
     return time(System.currentTimeMillis());
   }
 
+  /** Reverses {@link #time}. */
   public static long epochMs(String time) {
-    return Instant.parse(time).toEpochMilli();
+    if (time.length() != "2027-01-02T10:00:00.123Z".length() || time.charAt(4) != '-') {
+      return Instant.parse(time).toEpochMilli();
+    }
+    // The one committer reads four for each erasure, and the general parser is slow.
+    LocalDateTime utc =
+        LocalDateTime.of(
+            number(time, 0, 4),
+            number(time, 5, 7),
+            number(time, 8, 10),
+            number(time, 11, 13),
+            number(time, 14, 16),
+            number(time, 17, 19));
+    return utc.toEpochSecond(ZoneOffset.UTC) * 1000 + number(time, 20, 23);
+  }
+
+  private static int number(String text, int from, int until) {
+    return Integer.parseInt(text, from, until, 10);
   }
 }

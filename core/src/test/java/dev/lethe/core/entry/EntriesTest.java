@@ -126,6 +126,11 @@ class EntriesTest {
         .isInstanceOf(IntegrityException.class);
   }
 
+  @Property(seed = "1", tries = 2000)
+  void anyTime_isReadBackAsItWasWritten(@ForAll long any, @ForAll @IntRange(max = 63) int shift) {
+    assertThat(Entries.epochMs(Entries.time(any >> shift))).isEqualTo(any >> shift);
+  }
+
   @Property(seed = "1", tries = 20)
   void entriesOfAnySize_areBundledInOrderInRowsUnderAMegabyte(
       @ForAll @Size(max = 60) List<@IntRange(max = 0xFFFF) Integer> sizes) {

@@ -23,7 +23,8 @@ public final class Person {
   }
 
   public static Person of(Ties ties, Ref ref) throws SQLException {
-    return of(ties, List.of(ref));
+    List<Ref> alone = List.of(ref);
+    return ties.of(ref, Ties.Kind.ALIAS).isEmpty() ? new Person(ties, alone) : of(ties, alone);
   }
 
   /** Takes several people as one, to learn what all of them reach. */
