@@ -44,6 +44,9 @@ final class InputEnumerator implements SplitEnumerator<KafkaPartitionSplit, Bool
   /** Counts restarts, so that an answer for readers that are gone is dropped. */
   private volatile int round;
 
+  /** Closing fails a question to Kafka that is on its way, which is no cause for a warning. */
+  private volatile boolean closed;
+
   /** The worker thread's last grant. */
   private @Nullable Grant granted;
 
@@ -84,6 +87,7 @@ final class InputEnumerator implements SplitEnumerator<KafkaPartitionSplit, Bool
 
   @Override
   public void close() {
+    closed = true;
     store.close();
   }
 
@@ -118,7 +122,9 @@ final class InputEnumerator implements SplitEnumerator<KafkaPartitionSplit, Bool
       if (e.getCause() instanceof UnknownTopicOrPartitionException) {
         throw e;
       }
-      LOG.warn("Could not look for new partitions", e);
+      if (!closed) {
+        LOG.warn("Could not look for new partitions", e);
+      }
       return Optional.empty();
     }
     if (!layout.topicIds().equals(last.layout().topicIds())) {
