@@ -61,6 +61,17 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <!-- For its signal handlers, since javac warns of any direct use of the JDK's. -->
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.jline</groupId>
+          <artifactId>jline-native</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>dev.lethe</groupId>
       <artifactId>lethe-store</artifactId>
       <version>${project.version}</version>

@@ -1,6 +1,7 @@
 package dev.lethe.cli;
 
 import dev.lethe.cli.io.Output;
+import dev.lethe.cli.stack.Shutdown;
 import dev.lethe.core.LetheException;
 import dev.lethe.embedded.EmbeddedServerException;
 import java.nio.file.AccessDeniedException;
@@ -31,6 +32,9 @@ final class Failures {
   }
 
   static int report(Throwable failure) {
+    if (Shutdown.hasBegun()) {
+      return Lethe.FAILED;
+    }
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof LetheException || cause instanceof EmbeddedServerException) {
         Output.note("lethe: " + cause.getMessage());

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import dev.lethe.cli.stack.Shutdown;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -61,7 +62,8 @@ public final class Lethe {
   boolean version;
 
   public static void main(String[] args) {
-    System.exit(run(args));
+    Shutdown.handleSignals();
+    Shutdown.exit(run(args));
   }
 
   /** Runs one call and returns its exit status. */

@@ -5,6 +5,7 @@ import dev.lethe.cli.session.Session;
 import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Consoles;
 import dev.lethe.cli.stack.Level;
+import dev.lethe.cli.stack.Shutdown;
 import dev.lethe.console.proxy.EgressProxy;
 import dev.lethe.console.proxy.RestrictedHosts;
 import dev.lethe.core.command.Subject;
@@ -60,7 +61,7 @@ final class ProxyCommand implements Callable<Integer> {
         new EgressProxy.Settings(host, port, new RestrictedHosts(restricted), ids, tenant, tls);
     try (Session session = target.open(Level.JOB);
         EgressProxy proxy = new EgressProxy(Consoles.reader(session.options().toMap()), settings)) {
-      Runtime.getRuntime().addShutdownHook(new Thread(proxy::close));
+      Shutdown.add(proxy);
       Output.line(out -> out.writeStringField("proxy", proxy.url().toString()));
       return session.runUntilStopped();
     }

@@ -5,6 +5,7 @@ import dev.lethe.cli.session.Session;
 import dev.lethe.cli.session.Target;
 import dev.lethe.cli.stack.Consoles;
 import dev.lethe.cli.stack.Level;
+import dev.lethe.cli.stack.Shutdown;
 import dev.lethe.console.Console;
 import dev.lethe.jobs.LetheOptions;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ final class ServeCommand implements Callable<Integer> {
         options.put(LetheOptions.API_PORT.key(), port.toString());
       }
       try (Console console = Consoles.start(options)) {
-        Runtime.getRuntime().addShutdownHook(new Thread(console::close));
+        Shutdown.add(console);
         Output.line(out -> out.writeStringField("api", console.url().toString()));
         return session.runUntilStopped();
       }

@@ -25,12 +25,9 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** PostgreSQL, Kafka and the Flink job, on loopback and under one folder. */
 public final class EmbeddedStack implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(EmbeddedStack.class);
 
   /**
    * How to run a stack.
@@ -104,13 +101,7 @@ public final class EmbeddedStack implements AutoCloseable {
 
   @Override
   public void close() {
-    for (AutoCloseable part; (part = running.poll()) != null; ) {
-      try {
-        part.close();
-      } catch (Exception e) {
-        LOG.warn("A part of the stack did not stop cleanly", e);
-      }
-    }
+    Shutdown.closeAll(running);
   }
 
   private void startServers(Path root, Level level, Settings settings) {

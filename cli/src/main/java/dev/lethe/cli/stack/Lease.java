@@ -17,10 +17,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.util.FileUtils;
-import org.apache.flink.util.ShutdownHookUtil;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One process's use of the stack in a folder: as its owner, who starts and stops it, or as a guest.
@@ -29,7 +26,6 @@ import org.slf4j.LoggerFactory;
  * only there for one call waits for its guests before it stops the stack.
  */
 public final class Lease implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final long OWNER_BYTE = 0;
   private static final long GUEST_BYTE = 1;
@@ -46,10 +42,10 @@ public final class Lease implements AutoCloseable {
   private final DataFolder folder;
   private final FileChannel locks;
   private final boolean deleteAfter;
+  private final AutoCloseable atShutdown = this::stop;
   private Map<String, String> options = Map.of();
   private @Nullable EmbeddedStack stack;
-  private @Nullable Thread shutdownHook;
-  private volatile boolean signalled;
+  private boolean owning;
   private volatile boolean stopping;
 
   private Lease(DataFolder folder, boolean deleteAfter) throws IOException {
@@ -104,11 +100,11 @@ public final class Lease implements AutoCloseable {
   @Override
   public void close() {
     try (locks) {
-      if (shutdownHook != null && !stopping) {
+      if (owning && !stopping) {
         try (FileLock unusedNoGuests = locks.lock(GUEST_BYTE, 1, false)) {
           stop();
         }
-        ShutdownHookUtil.removeShutdownHook(shutdownHook, "Lethe", LOG);
+        Shutdown.remove(atShutdown);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -145,7 +141,9 @@ public final class Lease implements AutoCloseable {
       return false;
     }
     withdraw();
-    stack = start(level, settings);
+    owning = true;
+    Shutdown.add(atShutdown);
+    stack = EmbeddedStack.start(folder, level, settings);
     options = stack.options();
     Invitation invitation =
         new Invitation(ProcessHandle.current().pid(), level, settings.lasting(), options);
@@ -154,26 +152,6 @@ public final class Lease implements AutoCloseable {
       PrivateFiles.replace(folder.endpoints(), JSON.writeValueAsBytes(stack.endpoints()));
     }
     return true;
-  }
-
-  private EmbeddedStack start(Level level, EmbeddedStack.Settings settings) {
-    shutdownHook = ShutdownHookUtil.addShutdownHook(this::onSignal, "Lethe", LOG);
-    try {
-      if (shutdownHook != null) {
-        return EmbeddedStack.start(folder, level, settings);
-      }
-    } catch (RuntimeException e) {
-      // Kafka and Flink refuse to start in a JVM that is shutting down.
-      if (!signalled) {
-        throw e;
-      }
-    }
-    throw new LetheException("stopped before the stack had started");
-  }
-
-  private void onSignal() throws IOException {
-    signalled = true;
-    stop();
   }
 
   private boolean tryJoin(Level level, boolean mayJoin) throws IOException {
