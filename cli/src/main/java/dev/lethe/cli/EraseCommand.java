@@ -57,7 +57,7 @@ final class EraseCommand implements Callable<Integer> {
     if (dryRun) {
       return preview(erase);
     }
-    try (Session session = target.openOrCreate(Level.JOB)) {
+    try (Session session = target.open(Level.JOB)) {
 
       Answer answer = session.await(Answer.of(0, erase, session.client()::send));
       try {

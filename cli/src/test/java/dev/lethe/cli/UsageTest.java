@@ -50,6 +50,7 @@ class UsageTest {
     "erase --subject= --data DIR/data, is empty",
     "erase --subject ada, --data DIR or --config FILE",
     "erase --subject ada --data DIR/data --config DIR/c.yaml, --data DIR or --config FILE",
+    "erase --subject ada --data DIR/data, holds no Lethe data",
     "erase --subject ada --dry-run --data DIR/data, holds no Lethe data",
     "recall --subject ada --data DIR/data, holds no Lethe data",
     "recall --subject ada --config DIR/c.yaml, no such file",
