@@ -62,7 +62,7 @@ public final class Target {
   }
 
   private void requireExisting() {
-    if (data != null && !new DataFolder(data).exists()) {
+    if (data != null && config == null && !new DataFolder(data).exists()) {
       throw new LetheException(data + " holds no Lethe data; `lethe run` or `lethe up` creates it");
     }
   }
