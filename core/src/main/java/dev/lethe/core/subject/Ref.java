@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ public record Ref(long a, long b, long c, long d) {
 
   /** Stands where a row belongs to no one person. No subject has it, short of breaking HMAC. */
   public static final Ref NOBODY = new Ref(0, 0, 0, 0);
+
+  /** Nearly the order of a database's index. A batch in this order reads each page once. */
+  public static final Comparator<Ref> INDEX_ORDER = (x, y) -> Long.compareUnsigned(x.a, y.a);
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Ref of(byte[] bytes) {

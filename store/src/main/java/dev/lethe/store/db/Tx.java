@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /** Statements within one transaction. */
@@ -123,6 +124,18 @@ public final class Tx {
       changed += update(sql, arrays(slice, columns));
     }
     return changed;
+  }
+
+  /**
+   * As {@link #updateAll}. An upsert searches the index twice, so the items that are known to be
+   * new get a plain insert.
+   */
+  @SafeVarargs
+  public final <T> void upsertAll(
+      String insert, String upsert, Predicate<T> isNew, List<T> items, Column<T>... columns)
+      throws SQLException {
+    updateAll(insert, items.stream().filter(isNew).toList(), columns);
+    updateAll(upsert, items.stream().filter(isNew.negate()).toList(), columns);
   }
 
   /** Runs a query whose parameters are arrays, one for each column of {@code items}. */

@@ -12,6 +12,7 @@ import dev.lethe.store.probe.ProbeTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class Ledger {
   private final Deferrals deferrals;
   private final ProbeTable probes;
   private final Set<Ref> asked = new HashSet<>();
+  private final Set<Ref> stored = new HashSet<>();
   private final Map<Ref, Tombstone> tombstones = new HashMap<>();
   private final Map<Ref, Tombstone> changed = new HashMap<>();
   private final Map<Long, Entry.Noted> notes = new HashMap<>();
@@ -54,7 +56,9 @@ public final class Ledger {
 
   /** Reads in one round the tombstones that later calls will ask for. */
   public void load(Collection<Ref> refs) throws SQLException {
-    tombstones.putAll(Tombstone.read(tx, refs.stream().filter(asked::add).toList()));
+    Map<Ref, Tombstone> found = Tombstone.read(tx, refs.stream().filter(asked::add).toList());
+    tombstones.putAll(found);
+    stored.addAll(found.keySet());
   }
 
   public BarTable bars() {
@@ -143,12 +147,13 @@ public final class Ledger {
 
   /** Writes the tombstones and the rest, and removes the keys of all that is erased. */
   public void flush() throws SQLException {
-    Keyring.shredBelow(
-        tx,
+    List<Tombstone> sorted =
         changed.values().stream()
-            .map(t -> new Owner(t.ref(), t.lifecycle().generation()))
-            .toList());
-    Tombstone.write(tx, changed.values());
+            .sorted(Comparator.comparing(Tombstone::ref, Ref.INDEX_ORDER))
+            .toList();
+    Keyring.shredBelow(
+        tx, sorted.stream().map(t -> new Owner(t.ref(), t.lifecycle().generation())).toList());
+    Tombstone.write(tx, sorted, stored);
     ties.flush();
     requests.flush();
     bars.flush();

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 /** The command ids that were seen, as keyed digests, each with the entry that answered it. */
 public final class Requests {
   private static final long UNSEEN = -1;
+  private static final String INSERT =
+      "INSERT INTO lethe.requests (digest, entry) SELECT * FROM unnest(?::UUID[], ?::INT8[])";
 
   private final Tx tx;
-  private final Map<UUID, Long> known = new HashMap<>();
+  private final Map<UUID, Long> stored = new HashMap<>();
   private final Map<UUID, Long> answered = new HashMap<>();
 
   Requests(Tx tx) {
@@ -29,11 +32,11 @@ public final class Requests {
     List<UUID> missing =
         digests.stream()
             .map(Primitives::uuid)
-            .filter(id -> known.putIfAbsent(id, UNSEEN) == null)
+            .filter(id -> stored.putIfAbsent(id, UNSEEN) == null)
             .toList();
     tx.forAll(
         "SELECT digest, entry FROM lethe.requests WHERE digest = ANY (?::UUID[])",
-        row -> known.put(row.getObject(1, UUID.class), row.getLong(2)),
+        row -> stored.put(row.getObject(1, UUID.class), row.getLong(2)),
         missing,
         Column.text(id -> id));
   }
@@ -44,26 +47,26 @@ public final class Requests {
       return Optional.empty();
     }
     UUID id = Primitives.uuid(digest);
-    if (!known.containsKey(id)) {
+    if (!stored.containsKey(id)) {
       load(List.of(digest));
     }
-    return Optional.ofNullable(known.get(id)).filter(index -> index != UNSEEN);
+    return Optional.ofNullable(answered.getOrDefault(id, stored.get(id)))
+        .filter(index -> index != UNSEEN);
   }
 
   void remember(byte @Nullable [] digest, long index) {
     if (digest != null) {
-      known.put(Primitives.uuid(digest), index);
       answered.put(Primitives.uuid(digest), index);
     }
   }
 
   void flush() throws SQLException {
     // An erasure takes the place of its deferral.
-    tx.updateAll(
-        """
-        INSERT INTO lethe.requests (digest, entry) SELECT * FROM unnest(?::UUID[], ?::INT8[])
-        ON CONFLICT (digest) DO UPDATE SET entry = excluded.entry""",
-        answered.entrySet(),
+    tx.upsertAll(
+        INSERT,
+        INSERT + " ON CONFLICT (digest) DO UPDATE SET entry = excluded.entry",
+        answer -> Objects.equals(stored.get(answer.getKey()), UNSEEN),
+        answered.entrySet().stream().sorted(Map.Entry.comparingByKey()).toList(),
         Column.text(Map.Entry::getKey),
         Column.int8(Map.Entry::getValue));
   }

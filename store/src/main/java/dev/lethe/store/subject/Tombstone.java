@@ -7,7 +7,9 @@ import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The lasting record of a subject who was ever erased.
@@ -15,6 +17,12 @@ import java.util.Map;
  * @param erasure the log index of their latest erasure
  */
 public record Tombstone(Ref ref, Lifecycle lifecycle, long erasure) {
+  private static final String INSERT =
+      """
+      INSERT INTO lethe.subjects (ref, generation, erased, received_ms, sent_ms, erasure)
+      SELECT * FROM unnest(?::BYTEA[], ?::INT8[], ?::BOOL[], ?::INT8[], ?::INT8[], ?::INT8[])
+      """;
+
   public static Map<Ref, Tombstone> read(Tx tx, Collection<Ref> refs) throws SQLException {
     Map<Ref, Tombstone> found = new HashMap<>();
     tx.listAll(
@@ -39,13 +47,15 @@ public record Tombstone(Ref ref, Lifecycle lifecycle, long erasure) {
     return tombstone == null ? Lifecycle.NEW : tombstone.lifecycle;
   }
 
-  static void write(Tx tx, Collection<Tombstone> tombstones) throws SQLException {
-    tx.updateAll(
-        """
-        INSERT INTO lethe.subjects (ref, generation, erased, received_ms, sent_ms, erasure)
-        SELECT * FROM unnest(?::BYTEA[], ?::INT8[], ?::BOOL[], ?::INT8[], ?::INT8[], ?::INT8[])
+  /** Writes tombstones, some of which replace a stored one. */
+  static void write(Tx tx, List<Tombstone> tombstones, Set<Ref> stored) throws SQLException {
+    tx.upsertAll(
+        INSERT,
+        INSERT
+            + """
         ON CONFLICT (ref) DO UPDATE SET generation = excluded.generation, erased = excluded.erased,
           received_ms = excluded.received_ms, sent_ms = excluded.sent_ms, erasure = excluded.erasure""",
+        t -> !stored.contains(t.ref),
         tombstones,
         Column.bytes(t -> t.ref.bytes()),
         Column.int8(t -> t.lifecycle.generation()),

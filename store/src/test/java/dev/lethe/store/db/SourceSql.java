@@ -48,7 +48,7 @@ final class SourceSql {
 
   private static final Pattern RUNS_SQL =
       Pattern.compile(
-          "(update|list)(All|Each)?|forEach|forAll|first|number|execute\\w*|prepareStatement");
+          "(update|list)(All|Each)?|upsertAll|forEach|forAll|first|number|execute\\w*|prepareStatement");
   private static final Pattern LOOKS_LIKE_SQL =
       Pattern.compile(
           "\\b(SELECT|INSERT|UPSERT|UPDATE|DELETE|TRUNCATE|COPY|CREATE|ALTER|DROP|GRANT|REVOKE|SET|SHOW|LOCK|WITH|WHERE|ON CONFLICT|ORDER BY)\\s");
@@ -84,9 +84,10 @@ final class SourceSql {
         (file, paths) -> {
           for (TreePath path : paths) {
             if (path.getLeaf() instanceof MethodInvocationTree call
-                && RUNS_SQL.matcher(nameOf(call)).matches()
-                && !call.getArguments().isEmpty()) {
-              values(path, call.getArguments().get(0), 0).stream()
+                && RUNS_SQL.matcher(nameOf(call)).matches()) {
+              call.getArguments().stream()
+                  .limit(nameOf(call).equals("upsertAll") ? 2 : 1)
+                  .flatMap(argument -> values(path, argument, 0).stream())
                   .filter(
                       sql -> LOOKS_LIKE_SQL.matcher(sql.replaceFirst("^[\\s(]+", "")).lookingAt())
                   .forEach(sql -> found.add(new Text(file, sql)));
