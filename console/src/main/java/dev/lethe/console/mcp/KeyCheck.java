@@ -41,7 +41,7 @@ final class KeyCheck {
             ? store.db().get(tx -> Footprint.keysLeft(tx, status.index(), erased))
             : 0;
     RootTrial trial = RootTrial.of(store, root);
-    RootTrial control = RootTrial.of(store, store.db().get(Head::read).root());
+    RootTrial control = tryPresentRoot(store);
     // Any earlier root opens an older backup, in which the keys lie too.
     long rootsLeft =
         new RootNames(store.pepper())
@@ -66,6 +66,17 @@ final class KeyCheck {
       write(out, "oldRoot", trial);
       write(out, "presentRoot", control);
     };
+  }
+
+  /**
+   * Tries again if a rotation has replaced the root meanwhile, which is no fault of the vault's.
+   */
+  private static RootTrial tryPresentRoot(Store store) {
+    RootTrial trial;
+    do {
+      trial = RootTrial.of(store, store.db().get(Head::read).root());
+    } while (!trial.works() && !trial.root().equals(store.db().get(Head::read).root()));
+    return trial;
   }
 
   /** Returns the last root over any of an erasure's keys. That of its notes is the last to go. */
