@@ -42,7 +42,9 @@ final class Databases implements AutoCloseable {
 
   Databases(Path folder) {
     String given = System.getProperty("lethe.test.database", "");
-    embedded = given.isEmpty() ? Postgres.start(folder, 0, Map.of("fsync", "off")) : null;
+    // Autovacuum would change the statistics behind a plan at a moment of its own choosing.
+    Map<String, String> settings = Map.of("fsync", "off", "autovacuum", "off");
+    embedded = given.isEmpty() ? Postgres.start(folder, 0, settings) : null;
     url =
         embedded == null
             ? given

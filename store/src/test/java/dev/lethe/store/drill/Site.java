@@ -190,6 +190,13 @@ public final class Site implements Backends, AutoCloseable {
     store().db().run(tx -> tx.update(sql, arguments));
   }
 
+  /** Has the coming hour's expiries ring in the next commit, after the records sent up to now. */
+  public void ringExpiries() {
+    sentMs = Math.max(sentMs + 1, System.currentTimeMillis());
+    update("UPDATE lethe.expiries SET due_ms = ? WHERE due_ms < ?", sentMs, sentMs + 3_600_000);
+    job.ringUntil(sentMs);
+  }
+
   /** Closes all handles. Later calls open new ones. */
   @Override
   public void close() {

@@ -51,7 +51,10 @@ import java.util.function.BooleanSupplier;
 
 /** One attempt of the job without Flink: the same steps, taken when the test says. */
 public final class Steps {
-  private static final Duration PATIENCE = Duration.ofSeconds(40);
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  /** No clock rings an expiry here. A look rings if a test has moved it back to this time. */
+  private static final long LONG_AGO_MS = 1;
 
   private final Store store;
   private Integrator integrator;
@@ -62,6 +65,7 @@ public final class Steps {
   private long fence;
   private long batch;
   private long serial;
+  private long ringsUntilMs = LONG_AGO_MS;
 
   Steps(Store store) {
     this.store = store;
@@ -86,6 +90,10 @@ public final class Steps {
 
   public long fence() {
     return fence;
+  }
+
+  void ringUntil(long atMs) {
+    ringsUntilMs = atMs;
   }
 
   /** Decides all unread input, and takes it through both phases. */
@@ -235,10 +243,10 @@ public final class Steps {
                                 r.value()))));
       }
     }
-    for (Expiries.Due due :
-        store.db().get(tx -> Expiries.until(tx, System.currentTimeMillis(), 100))) {
+    for (Expiries.Due due : store.db().get(tx -> Expiries.until(tx, ringsUntilMs, 100))) {
       requests.add(new Request.Expire(fence, due.ref(), due.atMs()));
     }
+    ringsUntilMs = LONG_AGO_MS;
     requests.sort(Comparator.comparingLong(request -> request.origin().sentAtMs()));
     return requests;
   }

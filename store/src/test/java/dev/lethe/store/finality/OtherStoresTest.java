@@ -187,7 +187,7 @@ class OtherStoresTest {
           }
         };
     Json.Fields preview =
-        Preview.read(site.store(), Command.erase(BOB)).askStores(site, Duration.ofSeconds(1));
+        Preview.read(site.store(), Command.erase(BOB)).askStores(site, Duration.ofSeconds(4));
     assertThat(new String(Json.object(preview), UTF_8)).contains("no answer within", "\"count\":3");
     assertThat(interrupted.await(1, TimeUnit.MINUTES)).isTrue();
 

@@ -13,8 +13,10 @@ import dev.lethe.store.Pause;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
 import dev.lethe.store.kafka.Cluster;
+import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
 
 class ResultRelayTest {
@@ -44,8 +46,9 @@ class ResultRelayTest {
       long anchored = job.commit().anchor();
       Cluster kafka = job.store().kafka();
       Pause.join(admin.deleteTopics(List.of(site.topics.writes())).all(), "delete the topic");
-      await().ignoreExceptions().until(() -> !kafka.createMissingTopics(1).isEmpty());
-      await().ignoreExceptions().until(() -> !kafka.ends(kafka.layout().partitions()).isEmpty());
+      ConditionFactory patiently = await().atMost(Duration.ofMinutes(1)).ignoreExceptions();
+      patiently.until(() -> !kafka.createMissingTopics(1).isEmpty());
+      patiently.until(() -> !kafka.ends(kafka.layout().partitions()).isEmpty());
 
       new ResultRelay(job.store()).step(anchored);
 

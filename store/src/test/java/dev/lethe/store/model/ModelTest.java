@@ -87,6 +87,10 @@ class ModelTest {
       for (int round = 0; round < ROUNDS; round++) {
         for (int i = random.nextInt(25); i >= 0; i--) {
           send(draw(dice));
+          // In the midst of some rounds.
+          if (i == round % 12) {
+            site.ringExpiries();
+          }
         }
         job.commit();
         adversary.takeTables(site.store().db(), "lethe");
@@ -158,8 +162,7 @@ class ModelTest {
   }
 
   private void hastenExpiries() {
-    long nowMs = System.currentTimeMillis();
-    site.update("UPDATE lethe.expiries SET due_ms = ? WHERE due_ms < ?", nowMs, nowMs + 3_600_000);
+    site.ringExpiries();
     job.commit();
   }
 

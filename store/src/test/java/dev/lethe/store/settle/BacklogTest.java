@@ -16,7 +16,6 @@ import dev.lethe.store.Pause;
 import dev.lethe.store.Store;
 import dev.lethe.store.commit.Chunk;
 import dev.lethe.store.commit.Publisher;
-import dev.lethe.store.db.Database;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
 import java.time.Duration;
@@ -53,17 +52,18 @@ class BacklogTest {
   }
 
   @Test
-  void workThatNeedsNoStatements_keepsItsTransactionOpen() {
-    Database db = site.store().db();
-    db.run(
-        tx -> {
-          tx.update("SET LOCAL idle_in_transaction_session_timeout = '2s'");
-          for (int i = 0; i < 22; i++) {
-            Pause.sleep(Duration.ofMillis(100));
-            tx.keepAlive();
-          }
-        });
-    assertThat(db.retries()).isZero();
+  void workThatNeedsNoStatements_sendsOneOnceItHasBeenSilentForASecond() {
+    site.store()
+        .db()
+        .run(
+            tx -> {
+              long before = site.tripwire.statements();
+              Pause.sleep(Duration.ofMillis(1100));
+
+              tx.keepAlive();
+
+              assertThat(site.tripwire.statements()).isEqualTo(before + 1);
+            });
   }
 
   /** Leaves out Kafka, and hands every command to the committer. */

@@ -18,7 +18,6 @@ import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
 import dev.lethe.store.finality.Sources;
 import dev.lethe.store.restore.Restore;
-import dev.lethe.store.subject.Expiries;
 import dev.lethe.store.subject.Standing;
 import java.time.Instant;
 import java.util.Collections;
@@ -26,19 +25,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class SettlementTest {
   private static final Subject BOB = Subject.of("bob");
 
-  private final Site site = new Site();
+  @AutoClose final Site site = new Site();
   private final Steps job = site.start();
-
-  @AfterEach
-  void close() {
-    site.close();
-  }
 
   @Test
   void anErasureUnderAnAliasesHold_waitsAndThenTakesBothIds() {
@@ -99,14 +93,7 @@ class SettlementTest {
     site.send(Command.order(Verb.FORGET, "bob").withId("m-1"));
     site.send(Command.erasePurposes(BOB, "ads"));
     site.send(Command.write("bob", Memory.ofText("another advert").withPurpose("ads")));
-    next.until(
-        () ->
-            !next.commit()
-                .store()
-                .db()
-                .get(tx -> Expiries.until(tx, Long.MAX_VALUE, 1))
-                .iterator()
-                .hasNext());
+    site.ringExpiries();
     next.settle();
     site.send(Command.order(Verb.FORGET, "bob").withId("m-3"));
     next.commit().anchor();

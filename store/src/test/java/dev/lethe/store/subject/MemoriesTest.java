@@ -9,20 +9,15 @@ import dev.lethe.core.command.Verb;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class MemoriesTest {
   private static final Subject BOB = Subject.of("bob");
 
-  private final Site site = new Site();
+  @AutoClose final Site site = new Site();
   private final Steps job = site.start();
   private Memories.Stamp stamp;
-
-  @AfterEach
-  void close() {
-    site.close();
-  }
 
   @Test
   void aCache_getsOnlyTheNewRowsOfANewKey_andEverythingWhenAKeyIsOldOrReplaced() {
