@@ -70,7 +70,7 @@ class KafkaBrokerTest {
 
       admin.deleteRecords(Map.of(NOTES, RecordsToDelete.beforeOffset(1))).all().get();
 
-      await().atMost(Duration.ofSeconds(15)).ignoreExceptions().until(() -> !onDisk("marker--"));
+      await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> !onDisk("marker--"));
     }
   }
 

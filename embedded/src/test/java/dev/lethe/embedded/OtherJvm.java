@@ -30,19 +30,19 @@ final class OtherJvm implements AutoCloseable {
     return process.inputReader(UTF_8).readLine();
   }
 
+  boolean hasStarted() throws IOException {
+    return process.getInputStream().available() > 0;
+  }
+
   ProcessHandle handle() {
     return process.toHandle();
   }
 
   /** Sends SIGKILL and waits. */
-  void kill() {
-    process.toHandle().destroyForcibly();
-    process.onExit().join();
-  }
-
   @Override
   public void close() {
-    kill();
+    process.toHandle().destroyForcibly();
+    process.onExit().join();
   }
 
   public static void main(String[] args) throws IOException {

@@ -104,7 +104,8 @@ class PostgresTest {
 
   @Test
   void copyOfARunningFolderStartsAndLeavesTheOriginalAlone() throws Exception {
-    try (Postgres original = Postgres.start(dir, 0)) {
+    // Autovacuum would make and remove files under the copying.
+    try (Postgres original = Postgres.start(dir, 0, Map.of("autovacuum", "off"))) {
       sql(original, FILL);
       Path copy = temp.resolve("a copy");
       try (Stream<Path> tree = Files.walk(dir)) {
@@ -122,10 +123,7 @@ class PostgresTest {
 
   @Test
   void afterAKillDuringInitdbTheNextStartWorks() throws Exception {
-    try (OtherJvm jvm = new OtherJvm("postgres", dir)) {
-      awaitFile(dir.resolve("data.draft/global/pg_control"));
-      jvm.kill();
-    }
+    killMidway("postgres", "data.draft/global/pg_control");
     assertThat(dir.resolve("data")).doesNotExist();
     try (Postgres db = Postgres.start(dir, 0)) {
       assertThat(sql(db, "SELECT 1")).isEqualTo("1");
@@ -134,11 +132,7 @@ class PostgresTest {
 
   @Test
   void afterAKillDuringUnpackingTwoRacingStartsShareOneWholeCopy() throws Exception {
-    try (OtherJvm jvm = new OtherJvm("unpack", dir)) {
-      awaitFile(dir.resolve("postgres.draft/share"));
-      jvm.kill();
-    }
-    assertThat(dir.resolve("postgres.draft")).exists();
+    killMidway("unpack", "postgres.draft/share");
     try (OtherJvm jvm = new OtherJvm("unpack", dir)) {
       Path bin = PostgresBinaries.binDir(dir);
       assertThat(jvm.started()).isEqualTo(bin.toString());
@@ -156,11 +150,18 @@ class PostgresTest {
     }
   }
 
-  private static void awaitFile(Path file) {
-    await()
-        .pollInterval(Duration.ofMillis(5))
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> Files.exists(file));
+  /** Kills a start while a file of its draft exists. If too late, it tries in another folder. */
+  private void killMidway(String what, String draftFile) throws IOException {
+    for (int tries = 0; !Files.exists(dir.resolve(draftFile)); tries++) {
+      assertThat(tries).as("starts that ended without %s", draftFile).isLessThan(5);
+      dir = temp.resolve("my data " + tries);
+      try (OtherJvm jvm = new OtherJvm(what, dir)) {
+        await()
+            .pollInterval(Duration.ofMillis(5))
+            .atMost(Duration.ofMinutes(1))
+            .until(() -> Files.exists(dir.resolve(draftFile)) || jvm.hasStarted());
+      }
+    }
   }
 
   private static String sql(Postgres db, String sql) throws SQLException {
