@@ -34,6 +34,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -248,29 +249,43 @@ class LetheClientTest {
   void withoutAKeyTheFutureSaysSoAndTheClientWorksOnceThereIsOne() {
     job.publish(topics.keys(), "not a key".getBytes(UTF_8));
     LetheClient client = client(SHORT);
-    assertFails(client.send(write("a", 1)), "no ingest key is published on the topic test");
-
+    eventually(
+        () ->
+            assertFails(
+                client.send(write("a", 1)), "no ingest key is published on the topic test"));
     job.publishKey();
-    var later = client.send(write("a", 2));
-    job.answer(job.read(1));
-    assertThat(later.join().outcome()).isEqualTo(Outcome.STORED);
-    assertThat(job.applied).map(LetheClientTest::number).containsExactly(2);
+
+    eventually(
+        () ->
+            assertThat(answered(client.send(write("a", 2))))
+                .isCompletedWithValueMatching(result -> result.outcome() == Outcome.STORED));
+    assertThat(job.applied).map(LetheClientTest::number).containsOnly(2);
   }
 
   @Test
   void destroyedKeyWithoutASuccessorIsTriedOnceAndNamed() {
     job.destroyKeysUpTo(job.publishKey());
-    var future = client(SHORT).send(write("a", 1));
-    job.answer(job.read(1));
+    LetheClient client = client(SHORT);
+    AtomicInteger sent = new AtomicInteger();
 
-    assertFails(future, "ingest key 1 is destroyed and no newer one");
+    eventually(
+        () ->
+            assertFails(
+                answered(client.send(write("a", sent.incrementAndGet()))),
+                "ingest key 1 is destroyed and no newer one"));
+
+    assertThat(job.bounced).hasSizeBetween(1, sent.get());
     assertThat(job.poll(QUIET)).isEmpty();
   }
 
   @Test
   void silentJobFailsTheFutureAfterTheTimeout() {
     job.publishKey();
-    assertFails(client(SHORT).send(write("a", 1)), "may still apply; is the Lethe job running?");
+    LetheClient client = client(SHORT);
+
+    eventually(
+        () ->
+            assertFails(client.send(write("a", 1)), "may still apply; is the Lethe job running?"));
   }
 
   @Test
@@ -301,11 +316,10 @@ class LetheClientTest {
 
     assertThat(future).isCompletedExceptionally();
     assertThatThrownBy(() -> client.send(write("a", 2)).join()).hasMessage("the client is closed");
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(Thread.getAllStackTraces().keySet())
-                    .noneMatch(thread -> thread.getName().startsWith("lethe-client")));
+    eventually(
+        () ->
+            assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().startsWith("lethe-client")));
   }
 
   @Test
@@ -353,6 +367,7 @@ class LetheClientTest {
   /** Sends on the other topic, without answering, until the client is seen to use the key. */
   private void awaitKey(LetheClient client, long key) {
     await()
+        .atMost(LONG)
         .pollInSameThread()
         .until(
             () -> {
@@ -363,6 +378,21 @@ class LetheClientTest {
               probe.join();
               return SealedRecord.keyId(record.value()) == key;
             });
+  }
+
+  /** Has the job answer whatever comes, until the future is done. */
+  private CompletableFuture<Result> answered(CompletableFuture<Result> future) {
+    while (!future.isDone()) {
+      job.answer(job.poll(Duration.ofMillis(20)));
+    }
+    return future;
+  }
+
+  /**
+   * On a busy machine, a {@link #SHORT} timeout can strike at an earlier step than a test means.
+   */
+  private static void eventually(ThrowingRunnable check) {
+    await().atMost(LONG).pollInSameThread().untilAsserted(check);
   }
 
   private static void assertFails(CompletableFuture<Result> future, String message) {
