@@ -124,6 +124,8 @@ final class Deployment implements AutoCloseable {
   private void startFlink(Map<String, String> options) throws IOException {
     Map<String, String> all = new HashMap<>(options);
     all.putAll(prometheus.options());
+    // Flink's default. With the fault suite's, a busy machine would restart the job.
+    all.put("heartbeat.timeout", "50 s");
     Map<String, String> manifest = ManifestsTest.deploymentOptions();
     manifest.forEach(
         (key, value) -> {

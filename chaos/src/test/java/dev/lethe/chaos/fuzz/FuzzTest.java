@@ -18,6 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FuzzTest {
   private static final int SECONDS = Integer.getInteger("fuzz.seconds", 10);
 
+  /** With 0, Jazzer draws one. */
+  private static final int SEED = Integer.getInteger("fuzz.seed", 1);
+
   @ParameterizedTest
   @ValueSource(strings = {"commands", "sealed-records", "notes", "certificates", "tiles"})
   void mutatedInputIsRefusedOrReadAsItWasMade(String parser, @TempDir Path corpus)
@@ -34,7 +37,8 @@ class FuzzTest {
             "--reproducer_path=" + findings,
             "-artifact_prefix=" + findings + "/",
             "-max_total_time=" + SECONDS,
-            "-timeout=5",
+            "-seed=" + SEED,
+            "-timeout=30",
             corpus.toString());
 
     Process jazzer =

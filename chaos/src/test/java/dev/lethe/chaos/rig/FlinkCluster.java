@@ -48,7 +48,6 @@ public final class FlinkCluster implements AutoCloseable {
       taskmanager.memory.network.min: 32m
       taskmanager.memory.network.max: 32m
       heartbeat.interval: 500 ms
-      heartbeat.timeout: 4 s
       cluster.registration.max-timeout: 500 ms
       cluster.registration.error-delay: 500 ms
       cluster.registration.refused-registration-delay: 500 ms
@@ -80,6 +79,7 @@ public final class FlinkCluster implements AutoCloseable {
     rest = new FlinkRest(Loopback.freePort(0));
 
     Map<String, Object> all = new TreeMap<>(options);
+    all.putIfAbsent("heartbeat.timeout", "4 s");
     all.put("rest.port", rest.port());
     all.put("jobmanager.rpc.port", Loopback.freePort(0));
     all.put("execution.checkpointing.dir", checkpoints.toUri());
