@@ -14,9 +14,12 @@ import java.util.stream.Stream;
 /** {@code lethe} in a process of its own, for what depends on locks, signals or a clean exit. */
 record Child(Process process, Path out, Path err) implements AutoCloseable {
 
-  /** Starts a call whose output and temporary files go under {@code scratch}. */
+  /**
+   * Starts a call whose output and temporary files go under {@code scratch}. Only Lethe's own
+   * messages and its tasks' failures are logged, since what a library says depends on timing.
+   */
   static Child start(Path scratch, Object... arguments) throws IOException {
-    return logging("error", scratch, arguments);
+    return logging("off", scratch, arguments);
   }
 
   /** As {@link #start}, with every library logging at the given level. */
@@ -56,7 +59,8 @@ record Child(Process process, Path out, Path err) implements AutoCloseable {
   }
 
   Call awaitExit() throws IOException, InterruptedException {
-    assertThat(process.waitFor(3, TimeUnit.MINUTES)).as("lethe has ended").isTrue();
+    // A first use of the model downloads it, while another test has the other core.
+    assertThat(process.waitFor(8, TimeUnit.MINUTES)).as("lethe has ended").isTrue();
     return new Call(process.exitValue(), Files.readString(out), Files.readString(err));
   }
 

@@ -4,6 +4,7 @@ import static dev.lethe.cli.Call.lethe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lethe.cli.rig.Rig;
 import dev.lethe.embedded.KafkaBroker;
 import dev.lethe.embedded.Postgres;
 import dev.lethe.jobs.ConfiguredBackends;
@@ -196,6 +197,8 @@ class DoctorTest {
     admin.createAcls(acls).all().get();
     options.put("lethe.input.own-topics", "true");
     await()
+        .atMost(Rig.PATIENCE)
+        .pollInSameThread()
         .untilAsserted(
             () -> {
               Call denied = doctor();

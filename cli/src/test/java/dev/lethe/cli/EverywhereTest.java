@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -126,7 +127,10 @@ class EverywhereTest {
         .filteredOn(line -> line.get("check").asText().startsWith("store "))
         .extracting(line -> line.get("check").asText() + " " + line.get("status").asText())
         .containsExactly("store graph ok", "store inferences problem", "store vectors ok");
-    JsonNode preview = json("erase", "--subject", ALICE, "--dry-run").get("stores");
+    Supplier<JsonNode> dryRun = () -> json("erase", "--subject", ALICE, "--dry-run").get("stores");
+    // Neo4j compiles each query at its first use, which can outlast a preview's patience.
+    rig.await("the graph to be counted", () -> dryRun.get().get(0).has("count"));
+    JsonNode preview = dryRun.get();
     long inGraph = preview.at("/0/count").asLong();
     assertThat(inGraph).isGreaterThanOrEqualTo(herNodes.size());
     assertThat(preview.at("/1/failure").asText()).contains("no answer");
@@ -150,6 +154,9 @@ class EverywhereTest {
         "the stores that are up",
         () -> rig.number("SELECT count(*) FROM lethe.visits WHERE state <> ''") == 2);
 
+    rig.await(
+        "the store that is down",
+        () -> rig.number("SELECT count(*) FROM lethe.visits WHERE trouble <> ''") == 1);
     rig.send(Command.write("bob", Memory.ofText("An advert").withPurpose("ads")));
     rig.send(Command.write("bob", Memory.ofText("Written meanwhile")));
     long partial = json("erase", "--subject", "bob", "--purpose", "ads").get("erasure").asLong();

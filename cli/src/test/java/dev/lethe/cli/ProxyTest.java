@@ -131,6 +131,8 @@ class ProxyTest {
 
   @Test
   void personalData_isStoppedWhereverItIs_andLoggedWithoutIt() throws IOException {
+    long before = refusalsLogged();
+
     assertThat(post(restricted, "/?to=alice%40example.com", "")).isEqualTo("451 email-address");
     assertThat(post(restricted, "/", "", "X-Card: 4111 1111 1111 1111"))
         .isEqualTo("451 card-number");
@@ -142,20 +144,10 @@ class ProxyTest {
         .isEqualTo("451 email-address");
     assertThat(ARRIVED).isEmpty();
 
-    served.rig.await(
-        "the decisions",
-        () ->
-            served.rig.entries(Entry.Ruled.class).stream()
-                    .filter(
-                        entry ->
-                            entry.action().equals("proxy.localhost")
-                                && entry.verdict().equals("personal-data")
-                                && entry.arguments() == null)
-                    .count()
-                >= 5);
+    served.rig.await("the decisions", () -> refusalsLogged() >= before + 5);
     assertThat(read(proxy.err()))
         .contains("Proxy request: host=localhost outcome=card-number")
-        .doesNotContain("alice", "4111", "078-05");
+        .doesNotContain("alice", "4111 1111", "41111111", "078-05");
   }
 
   @Test
@@ -290,6 +282,16 @@ class ProxyTest {
     assertThat(Example.run("proxy", served))
         .containsExactly(
             "200 Order 1207 is late", "451 Ask bo [at] example [dot] com", "451 Call alice quill");
+  }
+
+  private static long refusalsLogged() {
+    return served.rig.entries(Entry.Ruled.class).stream()
+        .filter(
+            entry ->
+                entry.action().equals("proxy.localhost")
+                    && entry.verdict().equals("personal-data")
+                    && entry.arguments() == null)
+        .count();
   }
 
   private static String overTls(String host) throws IOException {

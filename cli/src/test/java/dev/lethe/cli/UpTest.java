@@ -44,6 +44,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** One {@code lethe up} with its guests. The last test kills it, and starts and stops another. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class UpTest {
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
   @TempDir static Path scratch;
 
   private static Path data;
@@ -55,7 +57,7 @@ class UpTest {
     data = scratch.resolve("data");
     up = Child.start(scratch, "up", "--data", data, "--free-ports");
     Awaitility.await()
-        .atMost(Duration.ofMinutes(2))
+        .atMost(PATIENCE)
         .until(() -> !up.process().isAlive() || Files.readString(up.err()).contains("is up"));
     assertThat(up.err()).content().contains("is up");
     endpoints = Call.json(Files.readString(data.resolve("endpoints.json")));
@@ -126,9 +128,7 @@ class UpTest {
         .exits(0);
 
     try (Child serve = Child.start(scratch, "serve", "--data", data, "--port", 0)) {
-      Awaitility.await()
-          .atMost(Duration.ofMinutes(1))
-          .until(() -> Files.readString(serve.out()).endsWith("\n"));
+      Awaitility.await().atMost(PATIENCE).until(() -> Files.readString(serve.out()).endsWith("\n"));
       String second = Call.json(Files.readString(serve.out())).get("api").asText();
       assertThat(whoAmI(second, token).body()).contains("[\"write\",\"read\"]", "acme");
 
@@ -162,7 +162,8 @@ class UpTest {
     List<String> logged = new CopyOnWriteArrayList<>();
     stdio.setStdErrorHandler(logged::add);
 
-    try (McpSyncClient client = McpClient.sync(stdio).build()) {
+    try (McpSyncClient client =
+        McpClient.sync(stdio).initializationTimeout(PATIENCE).requestTimeout(PATIENCE).build()) {
       client.initialize();
       assertThat(client.listTools().tools())
           .extracting(McpSchema.Tool::name)
@@ -174,6 +175,7 @@ class UpTest {
                     McpSchema.CallToolRequest.builder(tool).arguments(arguments).build());
             assertThat(result.isError()).as("%s", result).isFalse();
             Awaitility.await()
+                .atMost(PATIENCE)
                 .until(
                     () ->
                         logged
@@ -203,7 +205,7 @@ class UpTest {
     assertThat(erased.field("memories")).isEqualTo("1");
     lethe("recall", "--subject", "@ada", "--data", data).exits(1);
     Awaitility.await()
-        .atMost(Duration.ofMinutes(1))
+        .atMost(PATIENCE)
         .pollInterval(Duration.ofMillis(500))
         .until(
             () ->
@@ -274,6 +276,11 @@ class UpTest {
         Call.json(Files.readString(data.resolve("run/stack.json")))
             .at("/options/lethe.database.password")
             .asText();
+
+    // A job that is still being set up has no vertices.
+    Awaitility.await()
+        .atMost(PATIENCE)
+        .until(() -> Call.json(flink(job)).path("state").asText().equals("RUNNING"));
 
     assertThat(flink("/")).contains("Flink");
     assertThat(flink(job))

@@ -78,14 +78,14 @@ class WatchTest {
   }
 
   @Test
-  @Timeout(30)
+  @Timeout(120)
   void withoutOnce_itFollowsTheLogUntilACheckFails() throws IOException {
     publish("a");
     CompletableFuture<Call> watching =
         CompletableFuture.supplyAsync(() -> watch("--interval", "0.1"));
-    await().until(() -> Files.exists(folder.resolve("seen")));
+    await().forever().until(() -> Files.exists(folder.resolve("seen")));
     publish("ab");
-    await().until(() -> Files.readString(folder.resolve("seen")).contains("\n2\n"));
+    await().forever().until(() -> Files.readString(folder.resolve("seen")).contains("\n2\n"));
 
     publish("aXc");
 

@@ -4,7 +4,6 @@ import static dev.lethe.cli.api.Caller.column;
 import static dev.lethe.cli.api.Caller.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.console.Console;
@@ -156,7 +155,7 @@ class ApiTest {
     admin.commands(write("cached", "brief", "'embedding':[1,1],'expires':'" + expires + "'"));
     List<String> before = admin.hits("cached", "");
     assertThat(before.contains("brief") || Instant.now().isAfter(expires)).isTrue();
-    await().until(() -> Instant.now().isAfter(expires));
+    served.rig.await("the expiry", () -> Instant.now().isAfter(expires));
     assertThat(admin.hits("cached", "")).containsExactly("kept");
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.cli.rig.Job;
+import dev.lethe.cli.rig.Rig;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.core.note.LocalSigner;
 import dev.lethe.store.PrivateFiles;
@@ -77,6 +78,8 @@ class McpTest {
                         (request, method, uri, body, context) ->
                             request.header("Authorization", "Bearer " + caller.token()))
                     .build())
+            .initializationTimeout(Rig.PATIENCE)
+            .requestTimeout(Rig.PATIENCE)
             .build();
     connected.initialize();
     return connected;

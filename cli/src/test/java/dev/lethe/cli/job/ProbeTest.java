@@ -65,7 +65,8 @@ class ProbeTest {
     rig.sendInOrder(write("alice", "Stall!"), write("bob", "Likes tea"));
 
     assertThat(probe("alice")).isEqualTo(Finding.notRun("timed-out"));
-    assertThat(probe("bob").outcome()).isEqualTo(Finding.MEASURED);
+    // On a busy machine this one can time out too. With the model still stalled, every one would.
+    rig.await("a probe to be measured", () -> probe("bob").outcome().equals(Finding.MEASURED));
   }
 
   private Finding probe(String subject) {

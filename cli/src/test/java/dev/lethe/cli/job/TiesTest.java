@@ -123,12 +123,21 @@ class TiesTest {
         expiring("brief", Duration.ZERO),
         expiring("shared", Duration.ZERO).sharedWith("carol"));
     rig.await("the first expiries", () -> expired() == 2);
-    rig.sendInOrder(expiring("later", Duration.ofSeconds(5)), expiring("far", Duration.ofDays(1)));
     first.cancel();
+
+    // This job puts its looks off to the next hour, so it is stopped first however slow that is.
+    Job second = rig.set("lethe.keyring.rotation-interval", "1 h").start(2);
+    Command.Write later = expiring("later", Duration.ofSeconds(3));
+    rig.sendInOrder(later, expiring("far", Duration.ofDays(1)));
+    second.cancel();
     assertThat(rig.number("SELECT count(*) FROM lethe.memories")).isEqualTo(3);
 
+    String hasten =
+        "UPDATE lethe.expiries SET due_ms = ? WHERE due_ms = (SELECT min(due_ms) FROM lethe.expiries)";
+    rig.store().db().run(tx -> tx.update(hasten, later.memory().expiresMs()));
+
     rig.start(1);
-    rig.await("the expiry that the first job left", () -> expired() == 3);
+    rig.await("the expiry that the last job left", () -> expired() == 3);
 
     assertThat(rig.number("SELECT count(*) FROM lethe.memories")).isEqualTo(2);
     assertThat(rig.texts("bob")).containsExactly("lasting", "far");

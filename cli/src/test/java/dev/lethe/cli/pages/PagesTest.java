@@ -25,13 +25,11 @@ import dev.lethe.core.certificate.Verdict;
 import dev.lethe.core.certificate.Verifier;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Memory;
-import dev.lethe.core.entry.Entry;
 import dev.lethe.core.note.VerifierKey;
 import dev.lethe.embedded.Postgres;
 import dev.lethe.inference.Embedder;
 import dev.lethe.inference.hub.Progress;
 import dev.lethe.store.drill.Sql;
-import dev.lethe.store.finality.Rotation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -185,7 +183,7 @@ class PagesTest {
     assertThat(addresses).noneMatch(address -> address.toLowerCase(Locale.ROOT).contains("alice"));
 
     VerifierScreen phone = VerifierScreen.offline(chromium, verifierFile).pin(keys).about(ALICE);
-    assertThat(phone.choosePhoto(new Printout(page, "paper").photo()))
+    assertThat(phone.photograph(new Printout(page, "paper")))
         .containsText("Genuine, and about this person");
     assertThat(phone.result()).containsText("Erased, and final");
   }
@@ -260,7 +258,7 @@ class PagesTest {
     phone.choosePhoto(paper.closeUp(65, 200));
     assertThat(phone.source()).containsText("of 6 codes read. Still needed");
     assertThat(phone.result()).isEmpty();
-    assertThat(phone.choosePhoto(paper.photo())).containsText("in a log of 10,000,000 entries");
+    assertThat(phone.choosePhoto(paper.photo(0))).containsText("in a log of 10,000,000 entries");
 
     phone.page().context().grantPermissions(List.of("camera"));
     phone.about(Cases.ALICE);
@@ -401,9 +399,7 @@ class PagesTest {
   }
 
   private static void rotate() {
-    int before = served.rig.entries(Entry.Rotated.class).size();
-    served.rig.store().db().getExclusive(Rotation::request);
-    served.rig.await("a rotation", () -> served.rig.entries(Entry.Rotated.class).size() > before);
+    served.rig.awaitRotation(served.rig.requestRotation());
   }
 
   private static Page signIn(String token) {

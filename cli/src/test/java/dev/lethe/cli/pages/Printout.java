@@ -39,9 +39,9 @@ final class Printout {
     sheet = ImageIO.read(new File(stem + "-1.png")).getRaster();
   }
 
-  /** Returns a JPEG of 12 megapixels that shows the whole sheet. */
-  byte[] photo() throws IOException {
-    return view(105, 148, 250, 3000, 4000);
+  /** Returns a JPEG of 12 megapixels that shows the whole sheet. Each take is a little closer. */
+  byte[] photo(int take) throws IOException {
+    return view(105, 148, 250 - 7 * take, 3000, 4000);
   }
 
   /** Returns a JPEG as a video frame has it, of the 11 centimetres around a point. */

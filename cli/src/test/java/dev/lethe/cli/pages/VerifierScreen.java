@@ -7,10 +7,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.FilePayload;
+import java.io.IOException;
 import java.nio.file.Path;
 
 /** What a person does with the verifier. */
 record VerifierScreen(Page page) {
+  private static final int MOST_PHOTOS = 4;
+
   /** Opens the single file on a phone with no network. */
   static VerifierScreen offline(Chromium chromium, Path file) {
     Page page = chromium.phone();
@@ -44,6 +47,21 @@ record VerifierScreen(Page page) {
 
   Locator choosePhoto(byte[] jpeg) {
     return choose(new FilePayload("photo.jpg", "image/jpeg", jpeg));
+  }
+
+  /**
+   * Takes photos until every code is read, as the page asks. A new certificate has new codes, and
+   * one photo may miss one of them.
+   */
+  Locator photograph(Printout paper) throws IOException {
+    for (int take = 0; take < MOST_PHOTOS; take++) {
+      choosePhoto(paper.photo(take));
+      assertThat(source()).not().containsText("Reading");
+      if (!source().textContent().matches(".*(Still needed|Nothing was read).*")) {
+        break;
+      }
+    }
+    return result();
   }
 
   Locator source() {
