@@ -33,13 +33,10 @@ class ReplacedKeysTest {
   void newerBackupAfterAnOlderOne_reportsJustTheRowsThatAKeyWasReplacedWithout() {
     write("bob", "m-1", "forgotten");
     write("bob", "m-2", "survivor");
-    job.settle();
-    String older = site.backup();
+    String older = settledBackup();
     write("bob", "m-3", "severed");
     write("carol", "m-1", "only in the newer backup");
-    site.erase("someone");
-    job.settle();
-    String newer = site.backup();
+    String newer = backupAfterARotation();
 
     site.load(older);
     assertThat(restore()).containsExactly(2L, 0L, 0L, 2L);
@@ -61,9 +58,7 @@ class ReplacedKeysTest {
   @Test
   void newerBackupWhoseReplacedKeyWasNeverExported_opensUnderTheEarlierKey() {
     site.write("bob", "survivor");
-    site.erase("someone");
-    job.settle();
-    String older = site.backup();
+    String older = backupAfterARotation();
     site.send(Command.write("bob", Memory.ofText("brief").withExpiry(Instant.EPOCH)));
     site.erase("someone else");
     job.settle();
@@ -90,8 +85,7 @@ class ReplacedKeysTest {
   void erasedPurpose_takesTheVersionsThatHadAnotherOneAlong() {
     write("bob", "m-1", "in the backup");
     write("bob", "m-3", "untouched");
-    job.settle();
-    String backup = site.backup();
+    String backup = settledBackup();
     write("bob", "m-2", "after the backup");
     for (String id : List.of("m-1", "m-2")) {
       site.send(Command.write("bob", Memory.ofText("advert").withId(id).withPurpose("ads")));
@@ -118,8 +112,7 @@ class ReplacedKeysTest {
 
   @Test
   void newerBackupWhoseKeyTheExportLacks_reportsTheKeyItsRowsAndItsNotesThroughAnyCrash() {
-    job.settle();
-    String older = site.backup();
+    String older = settledBackup();
     write("bob", "m-1", "under a key that was never exported");
     site.send(Command.lineage(Subject.of("bob"), Location.of("warehouse", "record")));
     job.commit().anchor();
@@ -144,8 +137,7 @@ class ReplacedKeysTest {
   @ValueSource(booleans = {false, true})
   void forgetInAnotherHistoryUnderAnotherKey_holdsForTheBackupsRowsAndForKafkas(boolean deferred) {
     write("carol", "m-1", "in both backups");
-    job.settle();
-    String older = site.backup();
+    String older = settledBackup();
     write("bob", "m-1", "forgotten, in the newer backup");
     write("carol", "m-2", "under a key that both histories had");
     site.write("bob", "without an id");
@@ -176,12 +168,9 @@ class ReplacedKeysTest {
   @Test
   void forgetInAHistoryThatLackedASharedMemory_holdsWhenANewerBackupHasIt() {
     site.send(Command.write("bob", Memory.ofText("in both backups")).sharedWith("carol"));
-    job.settle();
-    String older = site.backup();
+    String older = settledBackup();
     site.send(Command.write("bob", Memory.ofText("forgotten").withId("m-1")).sharedWith("carol"));
-    site.erase("someone");
-    job.settle();
-    String newer = site.backup();
+    String newer = backupAfterARotation();
 
     site.load(older);
     assertThat(restore()).containsExactly(1L, 0L, 0L, 1L);
@@ -196,8 +185,7 @@ class ReplacedKeysTest {
   @Test
   void historyWhoseClockWasAhead_hasItsSeveredRowsReportedAllTheSame() {
     write("bob", "m-1", "forgotten");
-    job.settle();
-    String older = site.backup();
+    String older = settledBackup();
     site.update("UPDATE lethe.head SET fence = fence + ?", TimeUnit.HOURS.toMicros(1));
     write("bob", "m-2", "severed");
     site.erase("someone");
@@ -211,6 +199,17 @@ class ReplacedKeysTest {
 
     site.load(newer);
     assertThat(restore()).containsExactly(1L, 0L, 0L, 1L);
+  }
+
+  private String settledBackup() {
+    job.settle();
+    return site.backup();
+  }
+
+  /** The rotation exports the keys so far, and ends Kafka's copies of the writes so far. */
+  private String backupAfterARotation() {
+    site.erase("someone");
+    return settledBackup();
   }
 
   private long indexOfFirstWrite() {
