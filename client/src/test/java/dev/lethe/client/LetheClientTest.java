@@ -17,65 +17,31 @@ import dev.lethe.core.command.Subject;
 import dev.lethe.core.command.Topics;
 import dev.lethe.core.seal.SealedRecord;
 import dev.lethe.embedded.KafkaBroker;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.common.utils.Utils;
 import org.awaitility.core.ThrowingRunnable;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
-@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-class LetheClientTest {
+class LetheClientTest extends OnABroker {
   private static final Duration SHORT = Duration.ofSeconds(2);
-  private static final Duration LONG = Duration.ofSeconds(60);
+
   private static final Duration QUIET = Duration.ofMillis(400);
-  private static final AtomicInteger DEPLOYMENTS = new AtomicInteger();
 
-  @TempDir static Path folder;
-  private static KafkaBroker broker;
-
-  private final Topics topics = new Topics("test" + DEPLOYMENTS.incrementAndGet());
   private final List<LetheClient> clients = new ArrayList<>();
-  private StandInJob job;
-
-  @BeforeAll
-  static void startBroker() {
-    broker = KafkaBroker.start(folder, 0);
-  }
-
-  @AfterAll
-  static void stopBroker() {
-    broker.close();
-  }
-
-  @BeforeEach
-  void createTopics() throws Exception {
-    job = new StandInJob(kafka(), topics);
-  }
 
   @AfterEach
   void disconnect() {
     clients.forEach(client -> client.close(Duration.ZERO));
-    job.close();
   }
 
   @Test
@@ -259,7 +225,7 @@ class LetheClientTest {
         () ->
             assertThat(answered(client.send(write("a", 2))))
                 .isCompletedWithValueMatching(result -> result.outcome() == Outcome.STORED));
-    assertThat(job.applied).map(LetheClientTest::number).containsOnly(2);
+    assertThat(job.applied).map(OnABroker::number).containsOnly(2);
   }
 
   @Test
@@ -322,48 +288,6 @@ class LetheClientTest {
                 .noneMatch(thread -> thread.getName().startsWith("lethe-client")));
   }
 
-  @Test
-  void plainProducerWithTheSerializerAndPartitionerSealsToEachNewKey() {
-    try (var producer = new KafkaProducer<String, Command>(plainProducer("60000"))) {
-      for (int round = 0; round < 2; round++) {
-        long key = job.publishKey();
-        ConsumerRecord<byte[], byte[]> record;
-        do {
-          assertThat(producer.send(new ProducerRecord<>(topics.writes(), write("alice", round))))
-              .succeedsWithin(LONG);
-          record = job.read(1).get(0);
-        } while (SealedRecord.keyId(record.value()) != key);
-        job.answer(List.of(record));
-        assertThat(record.partition()).isEqualTo(Subject.of("alice").partition(3));
-      }
-      assertThat(job.applied).map(LetheClientTest::number).containsExactly(0, 1);
-      assertThatThrownBy(
-              () -> producer.send(new ProducerRecord<>(topics.writes(), "a", write("a", 1))).get())
-          .hasMessageContaining("set no record key");
-    }
-  }
-
-  @Test
-  void serializerWithoutAKeySaysSoAfterMaxBlock() {
-    try (SealingSerializer serializer = new SealingSerializer()) {
-      serializer.configure(Utils.propsToMap(plainProducer("200")), false);
-      assertThatThrownBy(() -> serializer.serialize(topics.writes(), write("a", 1)))
-          .hasMessageContaining("no ingest key is published on the topic " + topics.keys());
-    }
-  }
-
-  @Test
-  void publicHashAgreesWithKafkasOwn() {
-    Random random = new Random(1);
-    for (int i = 0; i < 2000; i++) {
-      int[] letters = random.ints(1 + random.nextInt(20), '!', 0x500).toArray();
-      Subject subject = Subject.of("s" + new String(letters, 0, letters.length));
-      int partitions = 1 + random.nextInt(1000);
-      assertThat(subject.partition(partitions))
-          .isEqualTo(Utils.toPositive(Utils.murmur2(subject.id().getBytes(UTF_8))) % partitions);
-    }
-  }
-
   /** Sends on the other topic, without answering, until the client is seen to use the key. */
   private void awaitKey(LetheClient client, long key) {
     await()
@@ -399,14 +323,6 @@ class LetheClientTest {
     assertThatThrownBy(future::join).cause().hasMessageContaining(message);
   }
 
-  private static Command write(String subject, int number) {
-    return Command.write(subject, Memory.ofText("memory")).withId(Integer.toString(number));
-  }
-
-  private static int number(StandInJob.Applied applied) {
-    return Integer.parseInt(applied.command().header().id());
-  }
-
   private LetheClient client(Duration timeout) {
     return client(timeout, LetheClient.DEFAULT_WINDOW_BYTES);
   }
@@ -415,22 +331,5 @@ class LetheClientTest {
     LetheClient client = new LetheClient(kafka(), topics, timeout, windowBytes);
     clients.add(client);
     return client;
-  }
-
-  private Properties plainProducer(String maxBlockMs) {
-    Properties config = kafka();
-    config.put("key.serializer", StringSerializer.class.getName());
-    config.put("value.serializer", SealingSerializer.class.getName());
-    config.put("partitioner.class", SubjectPartitioner.class.getName());
-    config.put("max.block.ms", maxBlockMs);
-    config.put(SealingSerializer.PREFIX_CONFIG, topics.prefix());
-    return config;
-  }
-
-  private static Properties kafka() {
-    Properties config = new Properties();
-    config.put("bootstrap.servers", broker.bootstrapServers());
-    config.put("enable.metrics.push", "false");
-    return config;
   }
 }
