@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -71,15 +70,8 @@ class AccessTest {
 
   private static final String SEAL = "{'subject':'roles','store':'files','data':'AA=='}";
 
-  @AutoClose private static Served served;
-  private static Caller admin;
-
-  @BeforeAll
-  static void start() {
-    served = new Served();
-    served.rig.start(1);
-    admin = served.admin;
-  }
+  @AutoClose private static final Served served = Served.running(Map.of());
+  private final Caller admin = served.admin;
 
   @Test
   void theRoutesTheSpecAndThisTest_agreeOnEveryOperationAndItsRoles() {
@@ -144,7 +136,7 @@ class AccessTest {
     }
   }
 
-  private static int call(Caller caller, String method, String path, long erasure) {
+  private int call(Caller caller, String method, String path, long erasure) {
     if (path.equals("/v1/events")) {
       try (Caller.Events events = caller.events()) {
         return events.http.statusCode();

@@ -31,22 +31,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** The HTTP API on one running job. Each test has subjects of its own. */
 @Timeout(120)
 class ApiTest {
-  @AutoClose private static Served served;
-  private static Caller admin;
-
-  @BeforeAll
-  static void start() {
-    served = new Served();
-    served.rig.start(1);
-    admin = served.admin;
-  }
+  @AutoClose private static final Served served = Served.running(Map.of());
+  private final Caller admin = served.admin;
 
   private static List<byte[]> proof(JsonNode answer) {
     return answer

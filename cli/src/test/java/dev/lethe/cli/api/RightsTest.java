@@ -39,8 +39,7 @@ class RightsTest {
   static void start() {
     Map<String, String> stores = new HashMap<>(VECTORS.options("vectors"));
     stores.putAll(GRAPH.options("graph"));
-    served = new Served(stores);
-    served.rig.start(1);
+    served = Served.running(stores);
     admin = served.admin;
   }
 

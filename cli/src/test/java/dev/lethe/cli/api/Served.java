@@ -40,6 +40,14 @@ public final class Served implements AutoCloseable {
     admin = new Caller(console.url(), secret);
   }
 
+  /** Returns one whose job runs and has signed its first checkpoint. */
+  public static Served running(Map<String, String> options) {
+    Served served = new Served(options);
+    served.rig.start(1);
+    served.rig.entries();
+    return served;
+  }
+
   public Console serve(Map<String, String> overrides) {
     Map<String, String> options = new HashMap<>(rig.options());
     options.putAll(overrides);
