@@ -5,21 +5,21 @@ import static dev.lethe.cli.pages.Chromium.button;
 import static dev.lethe.cli.pages.Chromium.link;
 import static dev.lethe.cli.pages.Chromium.region;
 import static dev.lethe.cli.pages.Chromium.shoot;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.lethe.cli.pages.ConsoleScreen.lookUp;
+import static dev.lethe.cli.pages.ConsoleScreen.name;
+import static dev.lethe.cli.pages.ConsoleScreen.open;
+import static dev.lethe.cli.pages.ConsoleScreen.signIn;
+import static dev.lethe.cli.pages.ConsoleScreen.submitToken;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
 import dev.lethe.cli.api.Served;
 import dev.lethe.cli.rig.Servers;
-import dev.lethe.console.Console;
 import dev.lethe.console.access.Token;
 import dev.lethe.console.access.TokenRole;
 import dev.lethe.console.pages.VerifierPage;
-import dev.lethe.core.certificate.Cases;
 import dev.lethe.core.certificate.Certificate;
 import dev.lethe.core.certificate.Verdict;
 import dev.lethe.core.certificate.Verifier;
@@ -31,7 +31,6 @@ import dev.lethe.inference.Embedder;
 import dev.lethe.inference.hub.Progress;
 import dev.lethe.store.drill.Sql;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -43,8 +42,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -56,8 +55,8 @@ class PagesTest {
   private static final String ALICE = "alice@example.com";
 
   @TempDir static Path folder;
-  private static Served served;
-  private static Chromium chromium;
+  @AutoClose private static Served served;
+  @AutoClose private static Chromium chromium;
   private static Path verifierFile;
   private static String keys;
 
@@ -84,7 +83,7 @@ class PagesTest {
     served.rig.set("lethe.probe.inverter", "search");
     served.rig.set("lethe.probe.model", served.rig.options().get("lethe.api.model")).start(1);
     verifierFile = VerifierPage.writeTo(folder);
-    chromium = new Chromium(folder.resolve("film.mjpeg"));
+    chromium = new Chromium(folder.resolve("none.mjpeg"));
     keys = Files.readString(served.rig.folder().verifierKeys());
     rotate();
   }
@@ -92,12 +91,6 @@ class PagesTest {
   @AfterEach
   void close() {
     chromium.closePages();
-  }
-
-  @AfterAll
-  static void stop() {
-    chromium.close();
-    served.close();
   }
 
   @Test
@@ -112,7 +105,7 @@ class PagesTest {
                 .formatted(ALICE, text, vector));
       }
     }
-    Page page = signIn(served.admin.token());
+    Page page = signIn(chromium, served);
     List<String> addresses = new ArrayList<>();
     page.onRequest(request -> addresses.add(request.url()));
     shoot(page, "people");
@@ -197,7 +190,7 @@ class PagesTest {
             "{'type':'lineage','subject':'bob@example.com','store':'warehouse','records':['r1']}",
             "{'type':'hold','id':'case-12','subject':'carol','basis':'litigation'}")
         .forEach(PagesTest::command);
-    Page page = signIn(served.admin.token());
+    Page page = signIn(chromium, served);
     lookUp(page, "bob@example.com");
     assertThat(region(page, "Person")).containsText("slack:U024");
     assertThat(region(page, "Person")).containsText("on someone who shares a memory");
@@ -238,68 +231,9 @@ class PagesTest {
   }
 
   @Test
-  void aCertificateFromTenMillionEntries_fitsOneSheetAndIsReadByCameraAndFromPhotos()
-      throws Exception {
-    Page page = signIn(served.admin.token());
-    // One made by Cases.large() and kept, since new keys would give each run other codes to read.
-    String certificate = resource("large-certificate.json");
-    String keys = resource("large-certificate.vkey");
-    String head = new ObjectMapper().writeValueAsString(Map.of("keys", keys.lines().toList()));
-    page.route("**/v1/log", route -> route.fulfill(new Route.FulfillOptions().setBody(head)));
-    page.route(
-        "**/v1/certificates/4",
-        route -> route.fulfill(new Route.FulfillOptions().setBody(certificate)));
-    page.navigate(served.console.url() + "/#/certificate/4");
-    assertThat(page.getByRole(AriaRole.FIGURE)).hasCount(6);
-    Printout paper = new Printout(page, "paper-large");
-    Files.write(folder.resolve("film.mjpeg"), paper.film());
-
-    VerifierScreen phone = VerifierScreen.offline(chromium, verifierFile).pin(keys);
-    phone.choosePhoto(paper.closeUp(65, 200));
-    assertThat(phone.source()).containsText("of 6 codes read. Still needed");
-    assertThat(phone.result()).isEmpty();
-    assertThat(phone.choosePhoto(paper.photo(0))).containsText("in a log of 10,000,000 entries");
-
-    phone.page().context().grantPermissions(List.of("camera"));
-    phone.about(Cases.ALICE);
-    button(phone.page(), "Scan the codes").click();
-    assertThat(phone.page().locator("#camera-hint")).containsText("of 6 codes read");
-    phone
-        .page()
-        .screenshot(
-            new Page.ScreenshotOptions()
-                .setPath(Path.of("target/screenshots/verifier-camera.png")));
-    assertThat(phone.result()).containsText("Genuine, and about this person");
-    assertThat(phone.page().evaluate("document.querySelector('video').srcObject.active"))
-        .isEqualTo(false);
-  }
-
-  @Test
-  void theServedVerifier_isInstallableAndThenOpensWithoutItsServer() {
-    Console server = served.serve(Map.of());
-    Page page = chromium.phone();
-    page.navigate(server.url() + "/");
-    link(page, "The verifier").click();
-    VerifierScreen phone = new VerifierScreen(page).pin(Cases.KEYS);
-    page.evaluate("navigator.serviceWorker.ready.then(() => true)");
-    // Chromium installs nothing from a test's private window, and must have no other objection.
-    assertThat(
-            page.context()
-                .newCDPSession(page)
-                .send("Page.getInstallabilityErrors")
-                .getAsJsonArray("installabilityErrors"))
-        .allMatch(error -> error.toString().contains("in-incognito"));
-
-    server.close();
-    page.context().setOffline(true);
-    page.reload();
-    assertThat(phone.choose(Cases.small())).containsText("Erased, and final");
-  }
-
-  @Test
   void theLog_provesItsEntriesAndCatchesEachForgeryOfACopy() throws IOException {
     long index = served.rig.send(Command.erase("tampered")).certificate();
-    Page page = signIn(served.admin.token());
+    Page page = signIn(chromium, served);
     link(page, "Log").click();
     assertThat(region(page, "Signed head")).containsText("The signature is valid");
     assertThat(page.waitForDownload(button(page, "Download the key")::click).path())
@@ -328,31 +262,10 @@ class PagesTest {
   }
 
   @Test
-  void aCertificateWithAnyByteChanged_failsInTheBrowser() {
-    Page page = chromium.desktop();
-    page.navigate(served.console.url() + "/");
-    Object refused =
-        page.evaluate(
-            """
-            async ([text, keys, subject]) => {
-              const { IntegrityError, utf8 } = await import("/proof/bytes.js");
-              const { verifyCertificate } = await import("/proof/certificate.js");
-              const trusted = await (await import("/proof/key.js")).parseKeys(keys);
-              const file = utf8(text);
-              await verifyCertificate(file, trusted, subject);
-              const results = await Promise.allSettled(Array.from(file, (byte, i) =>
-                verifyCertificate(file.with(i, byte ^ 1), trusted, subject)));
-              return results.filter(({ reason }) => reason instanceof IntegrityError).length;
-            }""",
-            List.of(Cases.small(), Cases.KEYS, Cases.ALICE));
-    assertThat(refused).isEqualTo(Cases.small().getBytes(UTF_8).length);
-  }
-
-  @Test
   void markupInAnIdOrAMemory_staysText() {
     String markup = "<img src=x onerror=alert(1)><b id=injected>" + "W".repeat(80);
     served.rig.send(Command.write(markup, Memory.ofText(markup)));
-    Page page = signIn(served.admin.token());
+    Page page = signIn(chromium, served);
     lookUp(page, markup);
     button(page, "Show the memories").click();
     assertThat(region(page, "Memories")).containsText(markup);
@@ -365,8 +278,7 @@ class PagesTest {
   @Test
   void aToken_getsOnlyWhatItsRolesAndTenantAllowUntilItIsRevoked() throws IOException {
     command("{'type':'write','subject':'ines','text':'Only in the default tenant'}");
-    Page page = chromium.desktop();
-    page.navigate(served.console.url() + "/");
+    Page page = open(chromium, served);
     shoot(page, "sign-in");
     submitToken(page, "wrong \u2603");
     assertThat(page.getByRole(AriaRole.ALERT)).containsText("does not know this token");
@@ -400,36 +312,5 @@ class PagesTest {
 
   private static void rotate() {
     served.rig.awaitRotation(served.rig.requestRotation());
-  }
-
-  private static Page signIn(String token) {
-    Page page = chromium.desktop();
-    page.navigate(served.console.url() + "/");
-    submitToken(page, token);
-    assertThat(button(page, "Sign out")).isVisible();
-    return page;
-  }
-
-  private static void submitToken(Page page, String token) {
-    enter(page.getByLabel("Access token"), token);
-  }
-
-  private static void lookUp(Page page, String subject) {
-    enter(page.getByLabel("E-mail address or other id"), subject);
-  }
-
-  private static void name(Page page, String subject) {
-    enter(page.getByLabel("Name the person on it"), subject);
-  }
-
-  private static void enter(Locator field, String text) {
-    field.fill(text);
-    field.press("Enter");
-  }
-
-  private static String resource(String name) throws IOException {
-    try (InputStream in = PagesTest.class.getResourceAsStream(name)) {
-      return new String(in.readAllBytes(), UTF_8);
-    }
   }
 }

@@ -3,7 +3,7 @@ package dev.lethe.cli.pages;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.lethe.cli.pages.Chromium.button;
 import static dev.lethe.cli.pages.Chromium.shoot;
-import static dev.lethe.core.certificate.Cases.ALICE;
+import static dev.lethe.core.certificate.SampleCertificates.ALICE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,12 +13,13 @@ import com.microsoft.playwright.options.FilePayload;
 import dev.lethe.cli.Lethe;
 import dev.lethe.core.certificate.Cases;
 import dev.lethe.core.certificate.Cases.Case;
+import dev.lethe.core.certificate.SampleCertificates;
 import dev.lethe.core.note.LocalSigner;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -42,7 +43,7 @@ class VerifierPageTest {
           "deferred part", "Not erased: the request is deferred");
 
   @TempDir static Path folder;
-  private static Chromium chromium;
+  @AutoClose private static Chromium chromium;
   private VerifierScreen verifier;
   private Page page;
 
@@ -64,14 +65,9 @@ class VerifierPageTest {
     chromium.closePages();
   }
 
-  @AfterAll
-  static void stop() {
-    chromium.close();
-  }
-
   @Test
   void eachSharedCase_endsAsInTheJavaVerifier() {
-    verifier.pin(Cases.KEYS);
+    verifier.pin(SampleCertificates.KEYS);
     for (Case shared : Cases.all()) {
       // The edit takes the last result away.
       verifier.about(Objects.toString(shared.subject(), ""));
@@ -92,13 +88,13 @@ class VerifierPageTest {
   @Test
   void withoutAPinnedKey_nothingIsGenuine() {
     shoot(page, "verifier-empty");
-    assertThat(verifier.paste(Cases.small())).containsText("Pin a key first");
+    assertThat(verifier.paste(SampleCertificates.small())).containsText("Pin a key first");
 
     Map<String, String> refused =
         Map.of(
             LocalSigner.generate("a").exposeSecret(),
             "This is a private key",
-            Cases.KEYS.replace("example.com", "example.net"),
+            SampleCertificates.KEYS.replace("example.com", "example.net"),
             "id does not match",
             "hello",
             "name+id+base64");
@@ -113,25 +109,26 @@ class VerifierPageTest {
 
   @Test
   void aKeyFromAFile_staysPinnedUntilItIsRemoved() {
-    String key = Cases.KEYS.lines().findFirst().orElseThrow();
+    String key = SampleCertificates.KEYS.lines().findFirst().orElseThrow();
     byte[] saved = ("\ufeff\r\n" + key + "\r\n").getBytes(UTF_8);
     page.waitForFileChooser(button(page, "Choose a key file")::click)
         .setFiles(new FilePayload("log.vkey", "text/plain", saved));
     assertThat(page.locator("#pins li")).hasCount(1);
     page.reload();
 
-    assertThat(verifier.paste(Cases.small())).containsText("Not checked: no id was given");
+    assertThat(verifier.paste(SampleCertificates.small()))
+        .containsText("Not checked: no id was given");
     assertThat(verifier.about("bob").result()).isEmpty();
-    assertThat(verifier.paste(Cases.small())).containsText("Not about this person");
+    assertThat(verifier.paste(SampleCertificates.small())).containsText("Not about this person");
     shoot(page, "verifier-refused");
-    Locator result = verifier.about(ALICE).paste(Cases.small());
+    Locator result = verifier.about(ALICE).paste(SampleCertificates.small());
     assertThat(result).containsText("Genuine, and about this person");
     assertThat(result).containsText("graph (2 records): deleted");
     shoot(page, "verifier");
 
     page.getByText("Remove").click();
     assertThat(result).isEmpty();
-    assertThat(verifier.paste(Cases.small())).containsText("Pin a key first");
+    assertThat(verifier.paste(SampleCertificates.small())).containsText("Pin a key first");
   }
 
   @Test

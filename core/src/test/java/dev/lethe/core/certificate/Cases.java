@@ -1,65 +1,42 @@
 package dev.lethe.core.certificate;
 
+import static dev.lethe.core.certificate.SampleCertificates.ALIAS;
+import static dev.lethe.core.certificate.SampleCertificates.ALIAS_SALT;
+import static dev.lethe.core.certificate.SampleCertificates.ALICE;
+import static dev.lethe.core.certificate.SampleCertificates.DEFERRAL;
+import static dev.lethe.core.certificate.SampleCertificates.DESTROY;
+import static dev.lethe.core.certificate.SampleCertificates.ERASE;
+import static dev.lethe.core.certificate.SampleCertificates.FINAL;
+import static dev.lethe.core.certificate.SampleCertificates.FORGER;
+import static dev.lethe.core.certificate.SampleCertificates.ORIGIN;
+import static dev.lethe.core.certificate.SampleCertificates.OTHER_LOG;
+import static dev.lethe.core.certificate.SampleCertificates.P256;
+import static dev.lethe.core.certificate.SampleCertificates.PART;
+import static dev.lethe.core.certificate.SampleCertificates.SALT;
+import static dev.lethe.core.certificate.SampleCertificates.SIGNER;
+import static dev.lethe.core.certificate.SampleCertificates.about;
+import static dev.lethe.core.certificate.SampleCertificates.file;
+import static dev.lethe.core.certificate.SampleCertificates.large;
+import static dev.lethe.core.certificate.SampleCertificates.log;
+import static dev.lethe.core.certificate.SampleCertificates.noise;
+import static dev.lethe.core.certificate.SampleCertificates.proving;
+import static dev.lethe.core.certificate.SampleCertificates.signed;
+import static dev.lethe.core.certificate.SampleCertificates.small;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lethe.core.crypto.Primitives;
-import dev.lethe.core.crypto.Secret;
-import dev.lethe.core.note.LocalSigner;
 import dev.lethe.core.note.Note;
-import dev.lethe.core.note.P256Signer;
 import dev.lethe.core.note.Signer;
 import dev.lethe.core.note.StrictBase64;
-import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Random;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Valid and forged certificates, on which the Java verifier and the web page must agree. */
 public final class Cases {
-  public static final String ALICE = "alice@example.com";
-  private static final String ALIAS = "slack:U024BE7LH";
-  private static final String ORIGIN = "example.com/lethe";
-  private static final byte[] SALT = Primitives.sha256(new byte[] {1});
-  private static final byte[] ALIAS_SALT = Primitives.sha256(new byte[] {2});
-  private static final Signer SIGNER = LocalSigner.generate(ORIGIN);
-  private static final Signer P256 = p256();
-  private static final Signer OTHER_LOG = LocalSigner.generate("example.org/other");
-  private static final Signer FORGER = LocalSigner.generate(ORIGIN);
-
-  /** The keys to trust, as a file's text. */
-  public static final String KEYS =
-      Stream.of(SIGNER, P256, OTHER_LOG)
-          .map(signer -> signer.verifierKey() + "\n")
-          .collect(Collectors.joining());
-
-  private static final String ERASE =
-      """
-      {"v":1,"type":"erase","subject":"%s","receivedAt":"2027-01-02T10:00:00Z",\
-      "sentAt":"2027-01-02T10:00:00.412Z","committedAt":"2027-01-02T10:00:01.067Z",\
-      "basis":"gdpr-17","memories":3,"request":"%s","aliases":["%s"],"generation":1,\
-      "sealedSalt":"%s","from":"commands/3/1207"}"""
-          .formatted(ref(SALT, ALICE), noise(16), ref(ALIAS_SALT, ALIAS), noise(60));
-  private static final String PART =
-      ERASE.replace("\"erase\"", "\"erase-part\",\"scope\":\"purposes\"");
-  private static final String DEFERRAL =
-      ERASE
-          .replace("\"erase\"", "\"deferral\",\"scope\":\"all\"")
-          .replace("\"memories\":3", "\"holds\":[1,2]");
-  private static final String DESTROY =
-      "{\"v\":1,\"type\":\"destroy\",\"committedAt\":\"2027-01-02T10:00:01Z\",\"subjects\":12}";
-  private static final String FINAL =
-      """
-      {"v":1,"type":"final","erasure":4,"at":"2027-01-02T10:00:09.530Z","rotation":7,\
-      "destroyedRoot":"root-525605eb-6-91c2e07d","input":"destroyed","stores":[\
-      {"store":"graph","state":"deleted","count":2},{"store":"archive","state":"shredded"}]}""";
-
   private final List<Case> all = new ArrayList<>();
 
   /**
@@ -90,35 +67,23 @@ public final class Cases {
     return cases.all;
   }
 
-  /** Returns a final certificate from ten million entries, whose two proofs share no hash. */
-  public static String large() {
-    SparseLog log = new SparseLog(10_000_000);
-    log.put(4, ERASE).put(9_000_000, FINAL);
-    return file(SALT, Note.sign(log.head(ORIGIN), List.of(SIGNER, P256)), log.proven());
-  }
-
-  /** Returns a small final certificate about {@link #ALICE}. */
-  public static String small() {
-    return of(ERASE, FINAL);
-  }
-
   private void kinds() {
-    valid("an erasure alone", of(ERASE), ALICE, "anchored all");
+    valid("an erasure alone", proving(ERASE), ALICE, "anchored all");
     valid("an erasure and its final entry", small(), null, "final all");
     valid("ten million entries", large(), ALICE, "final all");
     valid(
         "clear input",
-        of(ERASE, FINAL.replace("\"destroyed\"", "\"no longer served\"")),
+        proving(ERASE, FINAL.replace("\"destroyed\"", "\"no longer served\"")),
         ALICE,
         "final all");
     valid(
         "an uncovered store",
-        of(ERASE, FINAL.replace("shredded", "not covered")),
+        proving(ERASE, FINAL.replace("shredded", "not covered")),
         ALICE,
         "final all");
     valid(
         "a field of a later release",
-        of(ERASE.replace("{", "{\"more\":[null,1.5,{}],")),
+        proving(ERASE.replace("{", "{\"more\":[null,1.5,{}],")),
         ALICE,
         "anchored all");
     valid("everyone", signed(new byte[0], log(DESTROY, FINAL)), null, "final everyone");
@@ -127,23 +92,34 @@ public final class Cases {
         signed(new byte[0], log(DESTROY)),
         ALICE,
         "no subject can be tied");
-    forged("everyone, with a salt", of(DESTROY), null, "no subject can be tied");
+    forged("everyone, with a salt", proving(DESTROY), null, "no subject can be tied");
   }
 
   private void lessThanAnErasure() {
-    valid("some purposes", of(PART), ALICE, "anchored part");
-    valid("one memory, final", of(PART.replace("purposes", "memory"), FINAL), ALICE, "final part");
-    valid("a deferral", of(DEFERRAL), ALICE, "deferred all");
+    valid("some purposes", proving(PART), ALICE, "anchored part");
     valid(
-        "a part's deferral", of(DEFERRAL.replace("\"all\"", "\"memory\"")), ALICE, "deferred part");
-    forged("a part that says all", of(PART.replace("purposes", "all")), ALICE, "\"scope\"");
-    forged("a part without a scope", of(PART.replace("\"scope\"", "\"more\"")), ALICE, "\"scope\"");
-    forged("another person's part", of(PART), "bob", "not for this subject");
-    forged("another person's deferral", of(DEFERRAL), "bob", "not for this subject");
-    forged("a final deferral", of(DEFERRAL, FINAL), ALICE, "never final");
+        "one memory, final",
+        proving(PART.replace("purposes", "memory"), FINAL),
+        ALICE,
+        "final part");
+    valid("a deferral", proving(DEFERRAL), ALICE, "deferred all");
+    valid(
+        "a part's deferral",
+        proving(DEFERRAL.replace("\"all\"", "\"memory\"")),
+        ALICE,
+        "deferred part");
+    forged("a part that says all", proving(PART.replace("purposes", "all")), ALICE, "\"scope\"");
+    forged(
+        "a part without a scope",
+        proving(PART.replace("\"scope\"", "\"more\"")),
+        ALICE,
+        "\"scope\"");
+    forged("another person's part", proving(PART), "bob", "not for this subject");
+    forged("another person's deferral", proving(DEFERRAL), "bob", "not for this subject");
+    forged("a final deferral", proving(DEFERRAL, FINAL), ALICE, "never final");
     for (String lesser : List.of(PART, DEFERRAL)) {
       String promoted =
-          of(lesser)
+          proving(lesser)
               .replace(
                   StrictBase64.encode(lesser.getBytes(UTF_8)),
                   StrictBase64.encode(ERASE.getBytes(UTF_8)));
@@ -257,7 +233,7 @@ public final class Cases {
           ALICE,
           "anchored all");
     }
-    String file = of(ERASE);
+    String file = proving(ERASE);
     String entry = StrictBase64.encode(ERASE.getBytes(UTF_8));
     String changed = StrictBase64.encode(ERASE.replace(":3,", ":4,").getBytes(UTF_8));
     forged("a changed entry", file.replace(entry, changed), ALICE, "not in the signed log");
@@ -298,12 +274,15 @@ public final class Cases {
 
   private void entries() {
     String write = ERASE.replace("\"erase\"", "\"write\"");
-    forged("no entry", of(), ALICE, "one erasure");
-    forged("a write", of(write), ALICE, "not an erasure");
-    forged("a final entry alone", of(FINAL), ALICE, "not an erasure");
-    forged("a write as the final entry", of(ERASE, write), ALICE, "not a final entry");
+    forged("no entry", proving(), ALICE, "one erasure");
+    forged("a write", proving(write), ALICE, "not an erasure");
+    forged("a final entry alone", proving(FINAL), ALICE, "not an erasure");
+    forged("a write as the final entry", proving(ERASE, write), ALICE, "not a final entry");
     forged(
-        "another's final entry", of(ERASE, FINAL.replace(":4,", ":3,")), ALICE, "another erasure");
+        "another's final entry",
+        proving(ERASE, FINAL.replace(":4,", ":3,")),
+        ALICE,
+        "another erasure");
     forged(
         "three entries",
         signed(SALT, log(ERASE, FINAL).put(11, FINAL)),
@@ -316,22 +295,22 @@ public final class Cases {
         file(SALT, note, List.of(early.proven().get(1), early.proven().get(0))),
         ALICE,
         "comes before");
-    forged("a later version", of(ERASE.replace("\"v\":1", "\"v\":2")), ALICE, "version 2");
-    forged("a count as text", of(ERASE.replace(":3,", ":\"3\",")), ALICE, "\"memories\"");
-    forged("a count with a point", of(ERASE.replace(":3,", ":3.0,")), ALICE, "\"memories\"");
+    forged("a later version", proving(ERASE.replace("\"v\":1", "\"v\":2")), ALICE, "version 2");
+    forged("a count as text", proving(ERASE.replace(":3,", ":\"3\",")), ALICE, "\"memories\"");
+    forged("a count with a point", proving(ERASE.replace(":3,", ":3.0,")), ALICE, "\"memories\"");
     forged(
         "a vague time",
-        of(ERASE.replace("2027-01-02T10:00:00Z", "Jan 2 2027")),
+        proving(ERASE.replace("2027-01-02T10:00:00Z", "Jan 2 2027")),
         ALICE,
         "\"receivedAt\"");
     forged(
         "two types",
-        of(write.replace("}", ",\"t\\u0079pe\":\"erase\"}")),
+        proving(write.replace("}", ",\"t\\u0079pe\":\"erase\"}")),
         ALICE,
         "same field twice");
     forged(
         "input that was kept",
-        of(ERASE, FINAL.replace("\"destroyed\"", "\"kept\"")),
+        proving(ERASE, FINAL.replace("\"destroyed\"", "\"kept\"")),
         ALICE,
         "\"input\"");
   }
@@ -383,48 +362,5 @@ public final class Cases {
 
   private void forged(String name, String file, String subject, String cause) {
     all.add(new Case(name, file, subject, false, cause));
-  }
-
-  private static String about(String id) {
-    return of(ERASE.replace(ref(SALT, ALICE), ref(SALT, id)));
-  }
-
-  private static String of(String... entries) {
-    return signed(SALT, log(entries));
-  }
-
-  /** Puts the entries at 4 and 9, in a log of 13. */
-  private static SparseLog log(String... entries) {
-    SparseLog log = new SparseLog(13);
-    for (int i = 0; i < entries.length; i++) {
-      log.put(4 + 5L * i, entries[i]);
-    }
-    return log;
-  }
-
-  private static String signed(byte[] salt, SparseLog log) {
-    return file(salt, Note.sign(log.head(ORIGIN), List.of(SIGNER)), log.proven());
-  }
-
-  private static String file(byte[] salt, String note, List<Certificate.Entry> entries) {
-    return new String(new Certificate(salt, note, entries).toJson(), UTF_8);
-  }
-
-  static String ref(byte[] salt, String id) {
-    return StrictBase64.encode(Secret.of(salt.clone()).mac(id.getBytes(UTF_8)));
-  }
-
-  private static String noise(int length) {
-    byte[] bytes = new byte[length];
-    new Random(length).nextBytes(bytes);
-    return StrictBase64.encode(bytes);
-  }
-
-  private static Signer p256() {
-    try {
-      return P256Signer.generate(ORIGIN);
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

@@ -29,7 +29,7 @@ class CasesTest {
     Verdict verdict =
         Verifier.verify(
             Certificate.parse(shared.file().getBytes(UTF_8)),
-            VerifierKey.parseAll(Cases.KEYS),
+            VerifierKey.parseAll(SampleCertificates.KEYS),
             shared.subject() == null ? null : Subject.of(shared.subject()).id());
     String reach = verdict.scope().equals("all") ? " all" : " part";
     return verdict.stage() + (verdict.everyone() ? " everyone" : reach);

@@ -1,6 +1,6 @@
 package dev.lethe.core.certificate;
 
-import static dev.lethe.core.certificate.Cases.ref;
+import static dev.lethe.core.certificate.SampleCertificates.ref;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
