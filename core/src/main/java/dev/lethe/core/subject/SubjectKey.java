@@ -1,5 +1,9 @@
 package dev.lethe.core.subject;
 
+import dev.lethe.core.IntegrityException;
+import dev.lethe.core.command.Memory;
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.core.crypto.Primitives;
@@ -105,13 +109,22 @@ public final class SubjectKey implements AutoCloseable {
   /**
    * Returns the plaintext of a row. For one from an earlier epoch, {@link #inherit} first.
    *
-   * @throws dev.lethe.core.IntegrityException if the row was changed or is someone else's
+   * @throws IntegrityException if the row was changed or is someone else's
    */
   public byte[] decrypt(MemoryRow row) {
     try (Secret key = rowKey(row)) {
       return key.open(
           row.ciphertext(),
           context(row.digest(), row.fence(), row.batch(), row.serial(), row.timeMs()));
+    }
+  }
+
+  /** Returns a row's memory, or nothing if this key does not open it. */
+  public Optional<Memory> read(MemoryRow row) {
+    try {
+      return Optional.of(Memory.decode(decrypt(row)));
+    } catch (IntegrityException unreadable) {
+      return Optional.empty();
     }
   }
 

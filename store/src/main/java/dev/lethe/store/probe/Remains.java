@@ -113,13 +113,10 @@ final class Remains {
       long leaf = requireNonNull(leaves.get(found.owner()));
       try (SubjectKey key = new SubjectKey(found.owner(), leaf, found.key().copy())) {
         for (MemoryRow row : ciphertexts) {
-          try {
-            if (Evidence.Opened.of(Memory.decode(key.decrypt(row)))
-                instanceof Evidence.Opened vector) {
-              return vector;
-            }
-          } catch (IntegrityException closed) {
-            // It is under another of the person's keys.
+          // It may be under another of the person's keys.
+          if (key.read(row).map(Evidence.Opened::of).orElse(null)
+              instanceof Evidence.Opened vector) {
+            return vector;
           }
         }
       }

@@ -104,7 +104,7 @@ final class DeadRows {
         keys,
         (key, row) -> {
           boolean blind = isAbandoned(row) && !matchable.contains(key.leaf());
-          if (open(key, row).map(memory -> blind && memory.id() != null).orElse(true)) {
+          if (key.read(row).map(memory -> blind && memory.id() != null).orElse(true)) {
             dead.add(row.withoutCiphertext());
             if (isAbandoned(row)) {
               severed.add(Primitives.sha256(row.ciphertext()));
@@ -143,13 +143,5 @@ final class DeadRows {
 
   private boolean isAbandoned(MemoryRow row) {
     return abandoned.stream().anyMatch(batches -> batches.contains(row.fence(), row.batch()));
-  }
-
-  private static Optional<Memory> open(SubjectKey key, MemoryRow row) {
-    try {
-      return Optional.of(Memory.decode(key.decrypt(row)));
-    } catch (IntegrityException unreadable) {
-      return Optional.empty();
-    }
   }
 }

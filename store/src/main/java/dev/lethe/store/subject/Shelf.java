@@ -39,14 +39,14 @@ final class Shelf {
   void put(MemoryRow row) {
     MemoryRow label = row.withoutCiphertext();
     present.merge(row.digest(), label, Rows::later);
-    try {
-      Memory memory = Memory.decode(key.decrypt(row));
-      String purpose = memory.purpose();
-      file(byPurpose, purpose == null ? null : pepper.purposeTag(purpose), label);
-      file(byExpiry, memory.expiresMs(), label);
-    } catch (IntegrityException tampered) {
-      unreadable.add(label);
-    }
+    key.read(row)
+        .ifPresentOrElse(
+            memory -> {
+              String purpose = memory.purpose();
+              file(byPurpose, purpose == null ? null : pepper.purposeTag(purpose), label);
+              file(byExpiry, memory.expiresMs(), label);
+            },
+            () -> unreadable.add(label));
   }
 
   void remove(UUID digest) {
