@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers questions about erasures, as of the checkpoint that was newest when it was made. */
 public final class Erasures {
-  private static final int PAGE = 2000;
 
   private final Store store;
   private final Anchor anchor;
@@ -90,30 +89,17 @@ public final class Erasures {
 
   /** Visits the erasures that have no final entry, oldest first, and then the deferred ones. */
   public void forEachOpen(Consumer<Status> visitor) {
-    forEachPage(
-        from -> {
-          List<OpenErasure> page =
-              store.db().get(tx -> OpenErasure.between(tx, from, Long.MAX_VALUE, PAGE));
+    OpenErasure.forEachPage(
+        store.db(),
+        Long.MAX_VALUE,
+        page -> {
           Map<Long, String> waits = waits(page);
-          return page.stream()
-              .map(
-                  e ->
-                      status(
-                          e.entry(),
-                          e.scope(),
-                          Instant.ofEpochMilli(e.receivedAtMs()),
-                          e.memories(),
-                          null,
-                          waits))
-              .toList();
-        },
-        visitor);
-    forEachPage(
-        from ->
-            store.db().get(tx -> Deferral.from(tx, from, PAGE)).stream()
-                .map(d -> deferred(d.index(), d.entry(), true))
-                .toList(),
-        visitor);
+          for (OpenErasure e : page) {
+            Instant receivedAt = Instant.ofEpochMilli(e.receivedAtMs());
+            visitor.accept(status(e.entry(), e.scope(), receivedAt, e.memories(), null, waits));
+          }
+        });
+    Deferral.forEach(store.db(), d -> visitor.accept(deferred(d.index(), d.entry(), true)));
   }
 
   public Status status(long index) {
@@ -193,14 +179,6 @@ public final class Erasures {
     return finalIndex == null
         ? Certificate.assemble(log, anchor.note(), salt, status.index())
         : Certificate.assemble(log, anchor.note(), salt, status.index(), finalIndex);
-  }
-
-  private static void forEachPage(LongFunction<List<Status>> pages, Consumer<Status> visitor) {
-    for (List<Status> page = pages.apply(0);
-        !page.isEmpty();
-        page = pages.apply(page.get(page.size() - 1).index() + 1)) {
-      page.forEach(visitor);
-    }
   }
 
   /** Says what each of these erasures waits for, once it is anchored. */

@@ -86,9 +86,10 @@ final class WriteRecovery {
     this.layout = store.kafka().layout();
     this.decoder = store.decoder();
     this.histories = histories;
-    for (Deferral deferral : store.db().get(tx -> Deferral.from(tx, 0, Integer.MAX_VALUE))) {
-      deferral.entry().ids().forEach(memory -> toForget.put(memory.holder(), deferral.index()));
-    }
+    Deferral.forEach(
+        store.db(),
+        deferral ->
+            deferral.entry().ids().forEach(memory -> toForget.put(memory.holder(), deferral.index())));
   }
 
   /** Takes up the writes whose rows the backup has, and no key opens. They are the earliest. */

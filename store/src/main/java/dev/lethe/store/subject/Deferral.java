@@ -1,5 +1,8 @@
 package dev.lethe.store.subject;
 
+import dev.lethe.store.db.Database;
+import java.util.function.Consumer;
+
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.Ref;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param index its deferral's place in the log
  */
 public record Deferral(long index, Entry.Deferred entry, @Nullable UUID ticket) {
+  private static final int PAGE = 500;
   private static final String SELECT = "SELECT entry, request, ticket FROM lethe.deferrals ";
 
   static List<Deferral> of(Tx tx, Collection<Ref> subjects) throws SQLException {
@@ -28,10 +32,14 @@ public record Deferral(long index, Entry.Deferred entry, @Nullable UUID ticket) 
         Column.bytes(Ref::bytes));
   }
 
-  /** Returns the oldest from a log index on. */
-  public static List<Deferral> from(Tx tx, long index, int limit) throws SQLException {
-    return tx.list(
-        SELECT + "WHERE entry >= ? ORDER BY entry LIMIT ?", Deferral::read, index, limit);
+  /** Visits all, oldest first, with only a page of them in memory. */
+  public static void forEach(Database db, Consumer<Deferral> visitor) {
+    Pages.forEach(
+        db,
+        (tx, from) ->
+            tx.list(SELECT + "WHERE entry >= ? ORDER BY entry LIMIT ?", Deferral::read, from, PAGE),
+        Deferral::index,
+        page -> page.forEach(visitor));
   }
 
   public static boolean isWaiting(Tx tx, long index) throws SQLException {

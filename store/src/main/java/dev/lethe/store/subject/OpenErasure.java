@@ -1,5 +1,8 @@
 package dev.lethe.store.subject;
 
+import dev.lethe.store.db.Database;
+import java.util.function.Consumer;
+
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Topics;
@@ -40,6 +43,7 @@ public record OpenErasure(
     @Nullable UUID ticket,
     long ready,
     List<Entry.Copy> stores) {
+  private static final int PAGE = 2000;
   private static final String SELECT =
       "SELECT entry, refs, scope, received_ms, shredded_ms, memories, place, ticket, ready,"
           + " confirmation FROM lethe.open_erasures ";
@@ -68,6 +72,11 @@ public record OpenErasure(
         from,
         until,
         limit);
+  }
+
+  /** Visits those below a log index, oldest first. */
+  public static void forEachPage(Database db, long until, Consumer<List<OpenErasure>> visitor) {
+    Pages.forEach(db, (tx, from) -> between(tx, from, until, PAGE), OpenErasure::entry, visitor);
   }
 
   /** Returns those of the erasures that are open. */
