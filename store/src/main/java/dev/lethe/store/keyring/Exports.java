@@ -1,5 +1,7 @@
 package dev.lethe.store.keyring;
 
+import java.sql.SQLException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -73,32 +75,17 @@ public final class Exports {
     return store.exports().get(manifestName(rotation)).isPresent();
   }
 
-  /** Stores the parts of the rotation that made {@code root}, from one snapshot. */
+  /**
+   * Stores the parts of the rotation that made {@code root}, from one snapshot. They wait on disk
+   * until that has ended, since the database ends a transaction that waits for a slow bucket.
+   */
   public static Draft draft(Store store, String root) {
-    ObjectStore objects = store.exports();
-    return store
-        .db()
-        .get(
-            tx -> {
-              Head head = Head.read(tx);
-              if (!head.requireLive().root().equals(root)) {
-                throw new LetheException("another job has exported root " + root + " and moved on");
-              }
-              long rotation = RootNames.number(head.root());
-              List<String> parts = new ArrayList<>();
-              SortedSet<Long> replaced = Rekeying.nodes(tx, rotation);
-              for (List<Long> nodes : Tx.slices(replaced, NODES_PER_PART)) {
-                parts.add(put(objects, rotation, ExportPart.read(tx, nodes).encode()));
-              }
-              List<String> kept = new ArrayList<>();
-              Kept.export(
-                  tx,
-                  Rekeying.changedUnder(tx, replaced),
-                  piece -> kept.add(put(objects, rotation, piece)));
-              byte[] top = KeyRow.readTop(tx).orElseThrow().wrapped();
-              return new Draft(
-                  new Manifest(FORMAT, rotation, head.root(), top, parts, kept), head.residue());
-            });
+    try (Spool pieces = new Spool()) {
+      Draft draft = store.db().get(tx -> snapshot(tx, root, pieces));
+      long rotation = draft.manifest().rotation();
+      pieces.forEach((hash, piece) -> store.exports().put(partName(rotation, hash), piece));
+      return draft;
+    }
   }
 
   /** Stores a manifest, unless its rotation has one. */
@@ -145,11 +132,22 @@ public final class Exports {
     return ExportPart.decode(piece(store, manifest, hash));
   }
 
-  /** Stores a piece under its hash, and returns that. */
-  private static String put(ObjectStore objects, long rotation, byte[] piece) {
-    String hash = HexFormat.of().formatHex(Primitives.sha256(piece));
-    objects.put(partName(rotation, hash), piece);
-    return hash;
+  private static Draft snapshot(Tx tx, String root, Spool pieces) throws SQLException {
+    Head head = Head.read(tx);
+    if (!head.requireLive().root().equals(root)) {
+      throw new LetheException("another job has exported root " + root + " and moved on");
+    }
+    pieces.clear();
+    long rotation = RootNames.number(root);
+    List<String> parts = new ArrayList<>();
+    SortedSet<Long> replaced = Rekeying.nodes(tx, rotation);
+    for (List<Long> nodes : Tx.slices(replaced, NODES_PER_PART)) {
+      parts.add(pieces.add(ExportPart.read(tx, nodes).encode()));
+    }
+    List<String> kept = new ArrayList<>();
+    Kept.export(tx, Rekeying.changedUnder(tx, replaced), piece -> kept.add(pieces.add(piece)));
+    byte[] top = KeyRow.readTop(tx).orElseThrow().wrapped();
+    return new Draft(new Manifest(FORMAT, rotation, root, top, parts, kept), head.residue());
   }
 
   static byte[] piece(Store store, Manifest manifest, String hash) {
@@ -157,7 +155,7 @@ public final class Exports {
     return store
         .exports()
         .get(name)
-        .filter(bytes -> HexFormat.of().formatHex(Primitives.sha256(bytes)).equals(hash))
+        .filter(bytes -> Spool.hash(bytes).equals(hash))
         .orElseThrow(
             () -> new IntegrityException("keyring export " + name + " is missing or changed"));
   }
