@@ -1,5 +1,9 @@
 package dev.lethe.store.subject;
 
+import dev.lethe.core.subject.Owner;
+import java.util.ArrayList;
+import java.util.List;
+
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Column;
@@ -15,18 +19,26 @@ import java.util.stream.Stream;
 public record Footprint(long keys, long rows, long bytes) {
   /** Counts what is left of the keys that an erasure destroys: of ids, groups and notes. */
   public static long keysLeft(Tx tx, long index, Entry.Erased erasure) throws SQLException {
+    List<Ref> refs = new ArrayList<>(erasure.person());
+    refs.addAll(erasure.notes());
+    List<Owner> firstAlive = new ArrayList<>();
+    refs.forEach(ref -> firstAlive.add(new Owner(ref, erasure.generation())));
+    // The entry does not name the groups.
+    refs.addAll(
+        tx.list(
+            "SELECT ref FROM lethe.subjects WHERE erasure = ? AND NOT erased",
+            row -> Ref.of(row.getBytes(1)),
+            index));
+    Tombstone.read(tx, refs).values().stream()
+        .filter(tombstone -> tombstone.erasure() == index)
+        .forEach(t -> firstAlive.add(new Owner(t.ref(), t.lifecycle().generation())));
     return tx.number(
         """
-        SELECT count(*) FROM (
-          SELECT id FROM lethe.keyring WHERE owner = ANY (?::BYTEA[]) AND generation < ?
-          UNION
-          SELECT k.id FROM lethe.subjects s
-          JOIN lethe.keyring k ON k.owner = s.ref AND k.generation < s.generation
-          WHERE s.erasure = ?) AS alive""",
-        Column.bytes(Ref::bytes)
-            .of(Stream.concat(erasure.person().stream(), erasure.notes().stream()).toList()),
-        erasure.generation(),
-        index);
+        SELECT count(DISTINCT k.id) FROM unnest(?::BYTEA[], ?::INT8[]) AS s (ref, generation)
+        CROSS JOIN LATERAL (
+          SELECT id FROM lethe.keyring WHERE owner = s.ref AND generation < s.generation OFFSET 0) AS k""",
+        Column.<Owner>bytes(owner -> owner.ref().bytes()).of(firstAlive),
+        Column.int8(Owner::generation).of(firstAlive));
   }
 
   /** Counts what a person has under all of their ids, and what they share with others. */

@@ -184,6 +184,8 @@ CREATE TABLE lethe.subjects (
   sent_ms     INT8  NOT NULL,
   erasure     INT8  NOT NULL -- the latest one's log index
 );
+-- Finds the groups and notes of an erasure. A person's tombstone costs no row here.
+CREATE INDEX subjects_erasure ON lethe.subjects (erasure) WHERE NOT erased;
 
 -- Command ids that were seen, as keyed digests.
 CREATE TABLE lethe.requests (
