@@ -35,6 +35,7 @@ const MEANINGS = new Map([
   ["link", "Two ids were linked"],
   ["unlink", "Two ids were unlinked"],
   ["share", "People came to share a memory"],
+  ["unshare", "People no longer share a memory"],
   ["note", "An id or a location was noted, encrypted"],
   ["lineage", "A copy in another store was reported"],
   ["export", "A person's data was exported"],

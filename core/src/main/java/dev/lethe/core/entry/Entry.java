@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "link", value = Entry.Linked.class),
   @JsonSubTypes.Type(name = "unlink", value = Entry.Unlinked.class),
   @JsonSubTypes.Type(name = "share", value = Entry.Shared.class),
+  @JsonSubTypes.Type(name = "unshare", value = Entry.Unshared.class),
   @JsonSubTypes.Type(name = "note", value = Entry.Noted.class),
   @JsonSubTypes.Type(name = "lineage", value = Entry.Traced.class),
   @JsonSubTypes.Type(name = "export", value = Entry.Exported.class),
@@ -234,8 +235,11 @@ public sealed interface Entry {
   record Unlinked(Ref subject, Ref alias, String basis, byte @Nullable [] request, Place from)
       implements Answer {}
 
-  /** These people share a memory for the first time. */
+  /** These people, who shared no memory, now do. */
   record Shared(List<Ref> members) implements Entry {}
+
+  /** A group's last memory is destroyed, so a hold on one of its people binds no other. */
+  record Unshared(Ref group) implements Entry {}
 
   /**
    * An id or a location, encrypted under the key in that leaf. Other stores are erased by these.

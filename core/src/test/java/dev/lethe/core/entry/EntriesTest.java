@@ -62,6 +62,7 @@ class EntriesTest {
         new Entry.Linked(REF, REF, "consent", null, PLACE),
         new Entry.Unlinked(REF, REF, "consent", null, PLACE),
         new Entry.Shared(REFS),
+        new Entry.Unshared(REF),
         new Entry.Noted(5, BYTES, BYTES),
         new Entry.Ruled(BYTES, AT, "rm", "loop", BYTES, BYTES, "consent", null, PLACE),
         new Entry.Traced(BYTES, PLACE),

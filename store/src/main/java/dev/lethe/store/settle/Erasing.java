@@ -113,6 +113,7 @@ final class Erasing {
       if (person.holds(group).isEmpty() && !person.isRestricted(group)) {
         long memories = docket.pruning.expire(key, expire.dueMs());
         docket.log(new Entry.Expired(holder, memories, docket.now), null);
+        unshareEmptied(group);
       } else {
         docket.schedule(holder, System.currentTimeMillis() + HELD_EXPIRY_RETRY.toMillis());
       }
@@ -151,6 +152,18 @@ final class Erasing {
       docket.notice(person.ids(), cause);
     }
     docket.log(entry, intent.ticket());
+    if (entry instanceof Entry.ErasedPart) {
+      unshareEmptied(groups(intent, person));
+    }
+  }
+
+  private void unshareEmptied(Collection<Ref> groups) throws SQLException {
+    for (Ref group : groups) {
+      if (!ledger.ties().of(group, Ties.Kind.MEMBER).isEmpty()
+          && docket.inventory.isEmpty(ledger.owner(group))) {
+        docket.log(new Entry.Unshared(group), null);
+      }
+    }
   }
 
   /** Each linked id was noted. One whose note a restore lost must not pass for covered. */
@@ -162,10 +175,14 @@ final class Erasing {
 
   private SortedSet<Long> holds(Intent intent) throws SQLException {
     Person person = docket.person(intent.subject());
-    return person.holds(
-        intent.scope() == Scope.MEMORY
-            ? intent.ids().stream().map(Entry.Named::holder).filter(ref -> !ref.isPerson()).toList()
-            : person.groups());
+    return person.holds(groups(intent, person));
+  }
+
+  /** Returns the groups whose memories an erasure may destroy. */
+  private static Collection<Ref> groups(Intent intent, Person person) throws SQLException {
+    return intent.scope() == Scope.MEMORY
+        ? intent.ids().stream().map(Entry.Named::holder).filter(ref -> !ref.isPerson()).toList()
+        : person.groups();
   }
 
   /** Says whether an operator's tally counts all that is under a subject's present key. */

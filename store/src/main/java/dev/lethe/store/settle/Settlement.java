@@ -122,11 +122,11 @@ public final class Settlement {
       Ref holder = write.holder();
       SubjectKey key = docket.leaves.obtain(ledger.owner(holder));
       UUID digest = key.digest(write.memoryId());
+      refusal = ledger.bars().of(holder).refusal(write, digest, docket.pepper);
+      if (refusal.isEmpty()) {
       if (!holder.isPerson() && ledger.ties().of(holder, Ties.Kind.MEMBER).isEmpty()) {
         docket.log(new Entry.Shared(write.subjects()), null);
       }
-      refusal = ledger.bars().of(holder).refusal(write, digest, docket.pepper);
-      if (refusal.isEmpty()) {
         docket.store(write, key, digest);
       }
     }

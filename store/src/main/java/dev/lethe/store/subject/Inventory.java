@@ -85,6 +85,11 @@ public final class Inventory {
     return all.size();
   }
 
+  public boolean isEmpty(Owner owner) throws SQLException {
+    Shelf shelf = shelves.get(owner);
+    return shelf == null ? count(owner) == 0 : shelf.isEmpty();
+  }
+
   /** Takes away the memories that a choice takes off a key's shelf, and returns their number. */
   long remove(SubjectKey key, Function<Shelf, List<UUID>> choice) throws SQLException {
     if (!shelves.containsKey(key.owner())) {

@@ -170,15 +170,15 @@ public final class Ledger {
     long receivedMs = Entries.epochMs(e.receivedAt());
     long sentMs = Entries.epochMs(e.sentAt());
     List<Ref> ids = e.person();
+    Set<Ref> groups = ties.of(ids, Ties.Kind.GROUP);
     load(ids);
     for (Ref id : ids) {
       Lifecycle before = lifecycle(id);
       set(id, before.erasedAt(before.nextGeneration(e.generation()), receivedMs, sentMs), index);
-      for (Ties.Kind kind : List.of(Ties.Kind.ALIAS, Ties.Kind.RESTRICTION)) {
+      for (Ties.Kind kind : List.of(Ties.Kind.ALIAS, Ties.Kind.GROUP, Ties.Kind.RESTRICTION)) {
         ties.of(id, kind).keySet().forEach(other -> ties.remove(id, kind, other));
       }
     }
-    Set<Ref> groups = ties.of(ids, Ties.Kind.GROUP);
     ties.load(groups, Ties.Kind.MEMBER);
     for (Ref group : groups) {
       for (Ref member : ties.of(group, Ties.Kind.MEMBER).keySet()) {
@@ -231,6 +231,11 @@ public final class Ledger {
       for (Ref member : e.members()) {
         ties.add(group, Ties.Kind.MEMBER, member, index);
         ties.add(member, Ties.Kind.GROUP, group, index);
+      }
+    } else if (entry instanceof Entry.Unshared e) {
+      // The ties towards the group stay, so that an erasure still finds its key.
+      for (Ref member : ties.of(e.group(), Ties.Kind.MEMBER).keySet()) {
+        ties.remove(e.group(), Ties.Kind.MEMBER, member);
       }
     }
   }

@@ -49,6 +49,10 @@ final class Shelf {
             () -> unreadable.add(label));
   }
 
+  boolean isEmpty() {
+    return present.isEmpty();
+  }
+
   void remove(UUID digest) {
     present.remove(digest);
   }

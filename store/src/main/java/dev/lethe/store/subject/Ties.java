@@ -25,7 +25,7 @@ public final class Ties {
     ALIAS,
     /** A group that the subject shares memories in. */
     GROUP,
-    /** One of a group's people. */
+    /** One of a group's people, while it has memories. */
     MEMBER,
     /** A hold's name. */
     HOLD,

@@ -49,6 +49,9 @@ final class Holding {
   private final List<Version> expired = new ArrayList<>();
   private boolean pruned;
 
+  /** Whether the log has said that it is empty, and nothing was written since. */
+  boolean unshared;
+
   Holding(Set<Subject> people) {
     this.people = people;
   }

@@ -74,6 +74,8 @@ public final class Model {
         (index, entry) -> {
           if (entry instanceof Entry.Expired expiry) {
             expire(index, expiry);
+          } else if (entry instanceof Entry.Unshared emptied) {
+            unshare(index, emptied.group());
           } else if (placeOf(entry).isPresent()) {
             if (rules.owed.isEmpty()) {
               records.apply(index, entry).ifPresent(input -> decide(index, entry, input));
@@ -206,6 +208,18 @@ public final class Model {
       }
     }
     count(index, expiry.memories(), toll.least, toll.most);
+  }
+
+  /** Takes the log's word for the writes that a restore left in doubt. */
+  private void unshare(long index, Ref group) {
+    for (Holding holding : people.holdings.values()) {
+      if (ref(holding).equals(group)) {
+        holding.unshared = true;
+        if (holding.versions.stream().anyMatch(version -> version.fate == Holding.Fate.KEPT)) {
+          objections.accept(Flaw.LOST, "entry " + index + " parts people who share a memory");
+        }
+      }
+    }
   }
 
   private void count(long index, long logged, long least, long most) {

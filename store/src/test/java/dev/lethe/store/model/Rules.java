@@ -62,7 +62,9 @@ final class Rules {
               || (forgotten.refuses(input) && !(stored && forgotten.index() < restoredAt));
     }
     if (!refused) {
-      people.holding(input.command().subjects()).versions.add(new Holding.Version(index, input));
+      Holding holding = people.holding(input.command().subjects());
+      holding.versions.add(new Holding.Version(index, input));
+      holding.unshared = false;
     }
     owe(refused ? Entry.Refused.class : Entry.Stored.class, input);
   }
