@@ -37,6 +37,10 @@ final class Orders {
       new Reason(
           "alias-erased",
           "the alias is erased and the subject is not; reopen the one or erase the other");
+  private static final Reason SUBJECT_HELD =
+      new Reason(
+          "subject-held",
+          "the subject is erased and under a hold, and the link would erase the alias; release first");
   private static final Reason TOO_MANY_ALIASES =
       new Reason("too-many-aliases", "one person can have " + Limits.IDS_PER_PERSON + " ids");
 
@@ -128,6 +132,11 @@ final class Orders {
     Origin origin = request.origin();
     Entry entry = new Entry.Linked(ref, alias, header.basis(), digest, origin.place());
     if (ledger.lifecycle(ref).erased()) {
+      // An erased id keeps no links, so its hold could not defer the alias's erasure.
+      if (!ledger.ties().of(ref, Ties.Kind.HOLD).isEmpty()) {
+        docket.refuse(request, SUBJECT_HELD);
+        return;
+      }
       log(request, entry);
       Header asAlias = new Header(link.alias(), null, null, header.basis(), header.timeMs());
       erasing.whole(asErasure(request, asAlias), null, ref);

@@ -145,6 +145,8 @@ final class Rules {
           Entry.Unlinked.class,
           input,
           () -> other.aliases.remove(subject));
+    } else if (own.erasure.closed() && !own.holds.isEmpty()) {
+      owe(Entry.Refused.class, input);
     } else if (own.erasure.closed()) {
       owe(Entry.Linked.class, input);
       attempt(new Wish(link.alias(), input, index, List.of()), input);

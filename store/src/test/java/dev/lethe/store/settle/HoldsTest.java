@@ -61,4 +61,25 @@ class HoldsTest {
                             + " WHERE substring(owner, 25, 8) = '\\x0000000000000001'"));
     assertThat(groupKeys).as("an emptied group's key goes with its people").isEqualTo(2);
   }
+
+  @Test
+  void aLinkToAnErasedSubjectUnderAHold_destroysNothingUntilItIsSentAfterTheRelease() {
+    Command link = Command.link(Subject.of("bob"), "slack:1").withId("link-1");
+    site.write("slack:1", "evidence");
+    site.erase("bob");
+    site.send(Command.order(Verb.HOLD, "bob"));
+    site.send(link);
+    job.commit().anchor();
+
+    assertThat(site.texts("slack:1")).containsExactly("evidence");
+    assertThat(site.entries(Entry.Refused.class))
+        .extracting(Entry.Refused::code)
+        .containsExactly("subject-held");
+
+    site.send(Command.order(Verb.RELEASE, "bob"));
+    site.send(link);
+    job.commit().anchor();
+
+    assertThat(site.recall("slack:1")).isEmpty();
+  }
 }
