@@ -6,8 +6,8 @@ import { counted, facts, h, notice, quoted, when } from "./dom.js";
 
 export const SCOPES = {
   all: "All of the person's memories",
-  purposes: "Only the memories kept for certain purposes",
-  memory: "Only a single memory",
+  purposes: "Only the memories kept for certain purposes, and only in Lethe",
+  memory: "Only a single memory, and only in Lethe",
 };
 
 const INPUT_STATES = {
@@ -30,17 +30,20 @@ export function headline({ type, finality }) {
       "A legal hold applied, so nothing was destroyed. This proves only that the request was recorded.",
     );
   }
+  if (type === "erase-part") {
+    const backups = finality
+      ? "No key that opens those memories in Lethe or its backups exists any more."
+      : "Lethe no longer reads those memories, but old backups can be opened until it is final.";
+    return notice(
+      "plain",
+      finality ? "Some memories erased, and final" : "Some memories erased, not yet final",
+      `This is not an erasure of the whole person, and reaches no copy outside Lethe. ${backups}`,
+    );
+  }
   const gaps = finality?.stores.some((copy) => copy.state === "not covered");
   const state = finality
     ? `No key that opens Lethe's copies or their backups exists any more.${gaps ? " Some other stores were not covered; see below." : ""}`
     : "The key is deleted, and every read fails. Old backups can still be opened until it is final.";
-  if (type === "erase-part") {
-    return notice(
-      "plain",
-      finality ? "Some memories erased, and final" : "Some memories erased, not yet final",
-      `This is not an erasure of the whole person. ${state}`,
-    );
-  }
   const what = type === "destroy" ? "Everyone erased" : "Erased";
   return finality
     ? notice(gaps ? "wait" : "good", `${what}, and final${gaps ? " within Lethe" : ""}`, state)

@@ -1,5 +1,7 @@
 package dev.lethe.core.certificate;
 
+import dev.lethe.core.entry.Scope;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.time.Instant;
@@ -55,9 +57,7 @@ public record Verdict(
   public void writeFields(JsonGenerator out, boolean subjectChecked) throws IOException {
     out.writeBooleanField("valid", true);
     out.writeStringField("stage", stage());
-    if (!scope.equals("all")) {
-      out.writeStringField("scope", scope);
-    }
+    Scope.writePartial(out, scope);
     out.writeStringField(
         "subject", everyone() ? "everyone" : subjectChecked ? "matches" : "not checked");
     out.writeStringField("log", origin);

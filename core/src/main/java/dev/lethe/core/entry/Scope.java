@@ -1,5 +1,8 @@
 package dev.lethe.core.entry;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.lethe.core.Wire;
 import dev.lethe.core.command.Outcome;
@@ -21,5 +24,13 @@ public enum Scope {
   /** Returns the outcome that reports such an erasure as done. */
   public Outcome outcome() {
     return this == MEMORY ? Outcome.APPLIED : Outcome.ERASED;
+  }
+
+  /** Says in a report that an erasure is of a part, and so reaches no copy outside Lethe. */
+  public static void writePartial(JsonGenerator out, String scope) throws IOException {
+    if (!scope.equals(ALL.wire())) {
+      out.writeStringField("scope", scope);
+      out.writeStringField("otherStores", Entry.Copy.NOT_COVERED);
+    }
   }
 }

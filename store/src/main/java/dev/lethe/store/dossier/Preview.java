@@ -72,7 +72,7 @@ public record Preview(Dossier dossier, boolean whole, long memories, long shared
   /** Has all other stores count at once, and returns the whole report. It needs no database. */
   public Json.Fields askStores(Backends backends, Duration patience) {
     List<Reach> stores =
-        whole ? dossier.stores() : dossier.stores().stream().map(Reach::notCovered).toList();
+        whole ? dossier.stores() : Reach.notCovered(dossier.stores());
     List<Reach> asked =
         stores.stream().filter(place -> place.onErasure().equals(Entry.Copy.DELETED)).toList();
     List<Callable<Json.Fields>> calls =
@@ -115,9 +115,7 @@ public record Preview(Dossier dossier, boolean whole, long memories, long shared
     out.writeBooleanField("dryRun", true);
     out.writeStringField(
         "outcome", (dossier.standing().erased() ? Outcome.ALREADY_ERASED : unlessErased).wire());
-    if (!whole) {
-      out.writeStringField("scope", Scope.PURPOSES.wire());
-    }
+    Scope.writePartial(out, (whole ? Scope.ALL : Scope.PURPOSES).wire());
     dossier.writeStanding(out, memories, shared);
     dossier.writeAliasIds(out);
     if (memories == 0) {

@@ -38,8 +38,13 @@ public record Reach(String store, String onErasure, long recorded) {
         .toList();
   }
 
-  Reach notCovered() {
-    return new Reach(store, Entry.Copy.NOT_COVERED, recorded);
+  /** Returns the same places, each once, as a partial erasure leaves them. */
+  static List<Reach> notCovered(List<Reach> places) {
+    Map<String, Long> recorded = new LinkedHashMap<>();
+    places.forEach(place -> recorded.merge(place.store, place.recorded, Long::sum));
+    return recorded.entrySet().stream()
+        .map(place -> new Reach(place.getKey(), Entry.Copy.NOT_COVERED, place.getValue()))
+        .toList();
   }
 
   void writeFields(JsonGenerator out) throws IOException {

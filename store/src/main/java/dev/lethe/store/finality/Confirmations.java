@@ -36,7 +36,7 @@ final class Confirmations {
   private static final int MAX_COPIES = 150;
 
   /** No store can have this name. */
-  private static final Entry.Copy LOST = Entry.Copy.notCovered("places in lost notes");
+  static final Entry.Copy LOST = Entry.Copy.notCovered("places in lost notes");
 
   private final Store store;
   private final Set<Long> damaged = new HashSet<>();
@@ -122,7 +122,7 @@ final class Confirmations {
     return bounded(copies);
   }
 
-  private static List<Entry.Copy> bounded(List<Entry.Copy> copies) {
+  static List<Entry.Copy> bounded(List<Entry.Copy> copies) {
     if (copies.size() <= MAX_COPIES) {
       return copies;
     }

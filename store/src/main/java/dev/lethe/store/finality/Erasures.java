@@ -65,9 +65,7 @@ public final class Erasures {
     public void writeFields(JsonGenerator out) throws IOException {
       out.writeNumberField("erasure", index);
       out.writeStringField("stage", stage.wire());
-      if (scope != Scope.ALL) {
-        out.writeStringField("scope", scope.wire());
-      }
+      Scope.writePartial(out, scope.wire());
       if (stage == Stage.DEFERRED) {
         out.writeBooleanField("waiting", blockedBy != null);
       }

@@ -1,5 +1,7 @@
 package dev.lethe.store.finality;
 
+import java.util.Map;
+
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Topics;
 import dev.lethe.core.entry.Bundle;
@@ -36,6 +38,7 @@ final class Finals {
     Pepper pepper = store.pepper();
     Topics topics = store.policy().topics();
     Set<String> known = store.backends().storeNames();
+    Map<Long, List<Entry.Copy>> untouched = Untouched.below(store, covers);
     record Page(long next, boolean complete) {}
     boolean complete = true;
     for (long position = 0; position < covers; ) {
@@ -72,7 +75,7 @@ final class Finals {
                               rotation,
                               destroyedRoot,
                               clear.test(erasure),
-                              copies(erasure.stores(), known, sources));
+                              copies(untouched.getOrDefault(erasure.entry(), erasure.stores()), known, sources));
                       ledger.apply(first + entries.size(), entry, null);
                       entries.add(entry, erasure.result(topics, Stage.FINAL));
                     }

@@ -1,5 +1,10 @@
 package dev.lethe.store.finality;
 
+import dev.lethe.core.certificate.Verdict;
+import dev.lethe.core.command.Header;
+import dev.lethe.core.command.Verb;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -196,5 +201,37 @@ class OtherStoresTest {
     visit("graph", "vectors");
     site.stores = new Stores(vectors.options("vectors"));
     assertThat(certified()).contains(new Entry.Copy("graph", Entry.Copy.NOT_COVERED, null));
+  }
+
+  @Test
+  void aPartialErasure_isPreviewedAndCertifiedWithEveryKnownPlaceNotCovered() {
+    site.send(Command.lineage(Subject.of("slack:1"), Location.of("warehouse", "w-1")));
+    site.send(Command.lineage(BOB, new Location("warehouse", List.of("w-2"), null, true)));
+    job.commit().anchor();
+    Command.Erase ads = new Command.Erase(Header.of(BOB), List.of("ads"));
+    Json.Fields preview = Preview.read(site.store(), ads).askStores(site, Duration.ofMinutes(1));
+    site.send(ads);
+
+    assertThat(new String(Json.object(preview), UTF_8))
+        .contains("\"otherStores\":\"not covered\"", "\"not covered\",\"recorded\":2")
+        .containsOnlyOnce("warehouse");
+    assertThat(certified())
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of("vectors", "warehouse", "graph").map(Entry.Copy::notCovered).toList());
+    assertThat(vectors.records).hasSize(4);
+
+    site.send(Command.order(Verb.FORGET, "bob").withId("m"));
+    site.erase("bob");
+    visit("graph", "vectors");
+    job.settle();
+    Entry.Final forgotten = site.entries(Entry.Final.class).get(1);
+    Verdict verdict = site.verdict(forgotten.erasure(), "bob");
+
+    assertThat(forgotten.stores())
+        .allMatch(copy -> copy.state().equals(Entry.Copy.NOT_COVERED))
+        .contains(
+            Entry.Copy.notCovered("places that erasure " + site.status("bob").index() + " lists"));
+    assertThat(new String(Json.object(out -> verdict.writeFields(out, true)), UTF_8))
+        .contains("\"scope\":\"memory\",\"otherStores\":\"not covered\"");
   }
 }
