@@ -37,6 +37,7 @@
  * @property {Probes} [probes]
  * @property {number} [erasure] the one that is deferred, or else the latest
  * @property {Erasure["stage"]} [stage] of that erasure
+ * @property {{erasure: number}} [partial] the latest erasure of purposes or of one memory
  */
 
 /**

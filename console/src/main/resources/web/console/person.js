@@ -60,10 +60,12 @@ function profile(account, person) {
   let last;
   /** @type {HTMLElement | undefined} */
   let stages;
+  /** @type {HTMLElement | undefined} */
+  let part;
 
   /** @param {Standing} standing */
   function draw(standing) {
-    const { erasure, state, stage, stores } = standing;
+    const { erasure, partial, state, stage, stores } = standing;
     // Text leaves the screen as soon as any of it may be gone, but not when more is written.
     const lost = last?.state !== state || standing.memories < last.memories;
     if (lost) {
@@ -73,6 +75,10 @@ function profile(account, person) {
       const followed = erasure !== undefined && may(account, "erase", "audit");
       stages = followed ? progress(erasure, person) : undefined;
     }
+    if (!part?.isConnected || partial?.erasure !== last?.partial?.erasure) {
+      const followed = partial !== undefined && may(account, "erase", "audit");
+      part = followed ? progress(partial.erasure, person) : undefined;
+    }
     last = standing;
     return [
       summary(account, person, standing),
@@ -81,6 +87,7 @@ function profile(account, person) {
         { className: "columns" },
         stages &&
           card(state === "erased" || stage === "deferred" ? "Erasure" : "Earlier erasure", stages),
+        part && card("Latest partial erasure", part),
         may(account, "read") && state === "active" && standing.memories > 0 && memories,
         inversion(standing, lost),
         stores.length > 0 && card("Other stores", footprint(stores)),

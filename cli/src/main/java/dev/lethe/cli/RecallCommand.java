@@ -35,7 +35,7 @@ final class RecallCommand implements Callable<Integer> {
         return Lethe.NO;
       }
       if (reading.versions().isEmpty()) {
-        Output.note("No memories are held for this subject.");
+        Output.note("This subject has no memories that can be read.");
       }
       Output.lines(reading.versions().stream().map(RecallCommand::fields).toList());
       return Lethe.OK;

@@ -74,12 +74,16 @@ final class StatusCommand implements Callable<Integer> {
     Erasures erasures = new Erasures(session.store());
     Json.Fields erasure =
         index == null ? out -> {} : session.describe(erasures, erasures.status(index), subject);
+    Long part = dossier.partial();
+    Json.Fields partial =
+        part == null ? null : session.describe(erasures, erasures.status(part), subject);
     Output.line(
         out -> {
           dossier.writeFields(out);
           dossier.writeAliasIds(out);
           out.writeStringField("ref", session.store().pepper().identify(subject).ref().toString());
           erasure.writeTo(out);
+          Json.writeOptionalObject(out, "partial", partial);
         });
     return Lethe.OK;
   }

@@ -7,7 +7,6 @@ import dev.lethe.cli.io.Output;
 import dev.lethe.core.command.Command;
 import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Outcome;
-import dev.lethe.core.command.Reason;
 import dev.lethe.core.command.Rejection;
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Subject;
@@ -93,14 +92,10 @@ public record Answer(
     out.writeStringField("outcome", outcome().wire());
     Output.optional(
         out, "ticket", result != null ? result.ticket() : requireNonNull(rejection).ticket());
-    Reason reason = result != null ? result.reason() : requireNonNull(rejection).reason();
-    if (reason != null) {
-      reason.writeFields(out);
-    }
-    Long memories = result == null ? null : result.memories();
-    if (memories != null) {
-      out.writeNumberField("memories", memories);
-      Output.optional(out, "note", memories == 0 ? Result.NOTHING_HELD : null);
+    if (result != null) {
+      result.writeDetails(out);
+    } else {
+      requireNonNull(rejection).reason().writeFields(out);
     }
     if (erasure().isPresent()) {
       requireNonNull(reports.get(erasure().get())).writeTo(out);

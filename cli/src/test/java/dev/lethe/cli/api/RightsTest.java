@@ -298,4 +298,29 @@ class RightsTest {
     assertThat(export.get("holds")).isEqualTo(json("[{'through':'co-subject'}]"));
     assertThat(export.toString()).doesNotContain("\"ian\"", "litigation");
   }
+
+  @Test
+  void aForgetThatResumed_isFoundByItsSubjectAndARepeatedHoldSaysThatItChangedNothing() {
+    String hold = "{'type':'hold','subject':'jo','id':'case'}";
+    send(
+        "{'type':'write','subject':'jo','id':'m','text':'a'}",
+        "{'type':'lineage','subject':'jo','store':'warehouse'}");
+    assertThat(admin.commands(hold).get(0).has("repeat")).isFalse();
+    admin.commands("{'type':'forget','subject':'jo','id':'m'}");
+    assertThat(ask(admin, "subjects/status", "jo", "").has("partial")).isFalse();
+
+    send("{'type':'release','subject':'jo','id':'case'}");
+    JsonNode status = ask(admin, "subjects/status", "jo", "");
+    JsonNode certificate =
+        ask(admin, "subjects/certificate", "jo", ",'erasure':" + status.at("/partial/erasure"));
+
+    assertThat(status.get("state").asText()).as("for the copy").isEqualTo("active");
+    assertThat(status.has("stage")).as("the person is not erased").isFalse();
+    assertThat(status.at("/partial/otherStores").asText()).isEqualTo("not covered");
+    assertThat(verify(certificate, "jo").memories()).isEqualTo(1);
+    assertThat(admin.commands(hold).at("/0/repeat").asBoolean()).isTrue();
+
+    admin.erase("jo");
+    assertThat(ask(admin, "subjects/status", "jo", "").has("partial")).isFalse();
+  }
 }

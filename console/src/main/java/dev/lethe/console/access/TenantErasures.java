@@ -38,6 +38,8 @@ public final class TenantErasures {
     Dossier dossier = Dossier.read(store, subject);
     Long index = dossier.standing().current();
     Erasures.Status latest = index == null ? null : new Erasures(store).status(index);
+    Long part = dossier.partial();
+    Json.Fields partial = part == null ? null : new Erasures(store).status(part)::writeFields;
     return out -> {
       dossier.writeFields(out);
       if (token.roles().contains(TokenRole.ERASE)) {
@@ -46,6 +48,7 @@ public final class TenantErasures {
       if (latest != null) {
         latest.writeFields(out);
       }
+      Json.writeOptionalObject(out, "partial", partial);
     };
   }
 

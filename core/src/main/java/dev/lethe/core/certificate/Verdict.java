@@ -1,8 +1,7 @@
 package dev.lethe.core.certificate;
 
-import dev.lethe.core.entry.Scope;
-
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lethe.core.entry.Scope;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

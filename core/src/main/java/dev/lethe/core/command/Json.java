@@ -74,6 +74,16 @@ public final class Json {
     }
   }
 
+  /** Writes a nested object, unless it is absent. */
+  public static void writeOptionalObject(JsonGenerator out, String name, @Nullable Fields fields)
+      throws IOException {
+    if (fields != null) {
+      out.writeObjectFieldStart(name);
+      fields.writeTo(out);
+      out.writeEndObject();
+    }
+  }
+
   /** Writes an array of strings, unless it is empty. */
   public static void writeList(JsonGenerator out, String field, List<String> values)
       throws IOException {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param memories how many distinct memories an erasure destroyed
  * @param certificate the log index of the erasure, or of its deferral
+ * @param repeat whether its id was seen before, so that it changed nothing
  */
 public record Result(
     Position position,
@@ -22,10 +23,23 @@ public record Result(
     @Nullable Reason reason,
     @Nullable Long memories,
     @Nullable Stage stage,
-    @Nullable Long certificate) {
+    @Nullable Long certificate,
+    boolean repeat) {
 
   /** The {@code note} on an erasure that found nothing, which may mean a mistyped subject. */
   public static final String NOTHING_HELD = "no memories were held that this erasure covers";
+
+  /** The answer to a command that is no repeat. */
+  public Result(
+      Position position,
+      @Nullable UUID ticket,
+      Outcome outcome,
+      @Nullable Reason reason,
+      @Nullable Long memories,
+      @Nullable Stage stage,
+      @Nullable Long certificate) {
+    this(position, ticket, outcome, reason, memories, stage, certificate, false);
+  }
 
   public static Result of(Position position, @Nullable UUID ticket, Outcome outcome) {
     return new Result(position, ticket, outcome, null, null, null, null);
@@ -45,20 +59,27 @@ public record Result(
       out.writeStringField("ticket", ticket.toString());
     }
     out.writeStringField("outcome", outcome.wire());
-    if (reason != null) {
-      reason.writeFields(out);
-    }
-    if (memories != null) {
-      out.writeNumberField("memories", memories);
-      if (memories == 0) {
-        out.writeStringField("note", NOTHING_HELD);
-      }
-    }
+    writeDetails(out);
     if (stage != null) {
       out.writeStringField("stage", stage.wire());
     }
     if (certificate != null) {
       out.writeNumberField("certificate", certificate);
+    }
+  }
+
+  /** Writes what there is to say about the outcome. */
+  public void writeDetails(JsonGenerator out) throws IOException {
+    if (reason != null) {
+      reason.writeFields(out);
+    }
+    if (memories != null) {
+      out.writeNumberField("memories", memories);
+      Json.writeOptional(out, "note", memories == 0 ? NOTHING_HELD : null);
+    }
+    if (repeat) {
+      out.writeBooleanField("repeat", true);
+      out.writeStringField("note", "this id was used before, so the command changed nothing");
     }
   }
 
@@ -85,7 +106,8 @@ public record Result(
           code == null ? null : new Reason(code, required(fields, "reason")),
           memories == null ? null : Long.valueOf(memories),
           stage == null ? null : Stage.ofWire(stage),
-          certificate == null ? null : Long.valueOf(certificate));
+          certificate == null ? null : Long.valueOf(certificate),
+          Boolean.parseBoolean(fields.get("repeat")));
     } catch (IOException | IllegalArgumentException e) {
       // Not chained: the bytes could be a command that was sent to the wrong topic.
       throw new IntegrityException("the record is not a result that this release can read");

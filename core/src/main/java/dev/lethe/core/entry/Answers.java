@@ -35,16 +35,17 @@ public final class Answers {
       outcome = Outcome.DEFERRED;
     } else if (entry instanceof Entry.AlreadyErased) {
       outcome = Outcome.ALREADY_ERASED;
-    } else if (entry instanceof Entry.Repeated repeat) {
-      outcome = Outcome.ofWire(repeat.outcome());
+    } else if (entry instanceof Entry.Repeated again) {
+      outcome = Outcome.ofWire(again.outcome());
     }
+    boolean repeat = entry instanceof Entry.Repeated;
     if (outcome == Outcome.APPLIED) {
-      return Optional.of(Result.of(at, ticket, outcome));
+      return Optional.of(new Result(at, ticket, outcome, null, null, null, null, repeat));
     }
     long certificate = earlier(entry).orElse(index);
     Stage reached = isFinal.test(certificate) ? Stage.FINAL : Stage.ANCHORED;
     Stage stage = outcome == Outcome.DEFERRED ? Stage.DEFERRED : reached;
-    return Optional.of(new Result(at, ticket, outcome, null, null, stage, certificate));
+    return Optional.of(new Result(at, ticket, outcome, null, null, stage, certificate, repeat));
   }
 
   /** Returns the earlier entry that answers this one. */

@@ -1,11 +1,10 @@
 package dev.lethe.core.entry;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.IOException;
-
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.Wire;
 import dev.lethe.core.command.Outcome;
+import java.io.IOException;
 
 /** How much an erasure covers. */
 public enum Scope {

@@ -1,11 +1,9 @@
 package dev.lethe.core.subject;
 
-import dev.lethe.core.IntegrityException;
-import dev.lethe.core.command.Memory;
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.core.IntegrityException;
+import dev.lethe.core.command.Memory;
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.crypto.Secret;
 import java.nio.ByteBuffer;
@@ -13,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

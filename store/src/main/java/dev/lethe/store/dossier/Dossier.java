@@ -13,6 +13,7 @@ import dev.lethe.store.finality.Sources;
 import dev.lethe.store.keyring.Keyring;
 import dev.lethe.store.keyring.Paths;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.BarTable;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.Memories;
 import dev.lethe.store.subject.Note;
@@ -24,6 +25,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param holds the oldest hundred
  * @param restriction the oldest that stands
+ * @param partial the log index of their latest erasure of a part, unless a whole one followed
  * @param stores none for an erased person: the erasure's status and certificate tell of those
  */
 public record Dossier(
@@ -40,6 +43,7 @@ public record Dossier(
     Standing standing,
     List<Hold> holds,
     @Nullable Restriction restriction,
+    @Nullable Long partial,
     Whereabouts whereabouts,
     List<Reach> stores) {
   private static final int MAX_HOLDS = 100;
@@ -80,7 +84,10 @@ public record Dossier(
         standing.erased()
             ? List.of()
             : Reach.all(store.backends().storeNames(), known, Sources.list(tx));
-    return new Dossier(subject, standing, holds, restriction, known, stores);
+    long partial = BarTable.latest(tx, ids);
+    boolean stands = partial > Objects.requireNonNullElse(standing.erasure(), -1L);
+    return new Dossier(
+        subject, standing, holds, restriction, stands ? partial : null, known, stores);
   }
 
   /** Writes the person's status, which holds no id of theirs, into an open object. */
@@ -104,7 +111,7 @@ public record Dossier(
    * @param from a memory's or a record's id, for only the copies downstream of it
    */
   public void writeFootprint(JsonGenerator out, @Nullable String from) throws IOException {
-    out.writeStringField("state", standing.state());
+    out.writeStringField("state", state());
     writeAliasIds(out);
     Json.writeObjects(out, "stores", stores, (item, place) -> place.writeFields(item));
     Json.writeObjects(
@@ -115,7 +122,7 @@ public record Dossier(
   }
 
   void writeStanding(JsonGenerator out, long memories, long shared) throws IOException {
-    out.writeStringField("state", standing.state());
+    out.writeStringField("state", state());
     out.writeNumberField("memories", memories);
     if (shared > 0) {
       out.writeNumberField("shared", shared);
@@ -130,6 +137,11 @@ public record Dossier(
     if (standing.deferral() != null) {
       out.writeNumberField("deferral", standing.deferral());
     }
+  }
+
+  /** A person with no memories is still known if lineage names a copy of their data. */
+  private String state() {
+    return standing.state(!whereabouts.locations().isEmpty());
   }
 
   void writeRestriction(JsonGenerator out) throws IOException {

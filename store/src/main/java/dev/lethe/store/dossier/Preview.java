@@ -71,8 +71,7 @@ public record Preview(Dossier dossier, boolean whole, long memories, long shared
 
   /** Has all other stores count at once, and returns the whole report. It needs no database. */
   public Json.Fields askStores(Backends backends, Duration patience) {
-    List<Reach> stores =
-        whole ? dossier.stores() : Reach.notCovered(dossier.stores());
+    List<Reach> stores = whole ? dossier.stores() : Reach.notCovered(dossier.stores());
     List<Reach> asked =
         stores.stream().filter(place -> place.onErasure().equals(Entry.Copy.DELETED)).toList();
     List<Callable<Json.Fields>> calls =

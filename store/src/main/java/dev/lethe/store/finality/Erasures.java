@@ -28,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Answers questions about erasures, as of the checkpoint that was newest when it was made. */
@@ -202,7 +201,9 @@ public final class Erasures {
   /** Returns a deferral's status, while it waits or after an erasure has taken its place. */
   public Status deferred(long index, Entry.Deferred entry, boolean waiting) {
     String blockedBy =
-        waiting ? "its holds to be released (logged at " + entry.holds() + ")" : null;
+        waiting
+            ? "every hold on it to be released (at first, those logged at " + entry.holds() + ")"
+            : null;
     return new Status(
         index,
         Stage.DEFERRED,

@@ -1,7 +1,5 @@
 package dev.lethe.store.finality;
 
-import java.util.Map;
-
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Topics;
 import dev.lethe.core.entry.Bundle;
@@ -18,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -75,7 +74,10 @@ final class Finals {
                               rotation,
                               destroyedRoot,
                               clear.test(erasure),
-                              copies(untouched.getOrDefault(erasure.entry(), erasure.stores()), known, sources));
+                              copies(
+                                  untouched.getOrDefault(erasure.entry(), erasure.stores()),
+                                  known,
+                                  sources));
                       ledger.apply(first + entries.size(), entry, null);
                       entries.add(entry, erasure.result(topics, Stage.FINAL));
                     }

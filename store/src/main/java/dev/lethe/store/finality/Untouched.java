@@ -7,6 +7,7 @@ import dev.lethe.core.subject.Owner;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.keyring.Paths;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.Note;
 import dev.lethe.store.subject.OpenErasure;
@@ -18,8 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-
-import dev.lethe.store.keyring.Paths;
 
 /** The places that lineage names for a person, none of which a partial erasure reaches. */
 final class Untouched {

@@ -1,7 +1,5 @@
 package dev.lethe.store.keyring;
 
-import java.sql.SQLException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -9,17 +7,16 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lethe.core.IntegrityException;
 import dev.lethe.core.LetheException;
-import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.crypto.Secret;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.objects.ObjectStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -26,7 +26,8 @@ final class Spool implements AutoCloseable {
   Spool() {
     try {
       file =
-          FileChannel.open(Files.createTempFile("lethe-export", null), READ, WRITE, DELETE_ON_CLOSE);
+          FileChannel.open(
+              Files.createTempFile("lethe-export", null), READ, WRITE, DELETE_ON_CLOSE);
     } catch (IOException e) {
       throw failure(e);
     }

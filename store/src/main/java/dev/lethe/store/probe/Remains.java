@@ -2,8 +2,6 @@ package dev.lethe.store.probe;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.core.IntegrityException;
-import dev.lethe.core.command.Memory;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.entry.Finding;

@@ -1,7 +1,5 @@
 package dev.lethe.store.restore;
 
-import dev.lethe.core.IntegrityException;
-import dev.lethe.core.command.Memory;
 import dev.lethe.core.crypto.Primitives;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Owner;
@@ -22,7 +20,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 
 /**

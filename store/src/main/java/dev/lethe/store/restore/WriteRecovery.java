@@ -89,7 +89,10 @@ final class WriteRecovery {
     Deferral.forEach(
         store.db(),
         deferral ->
-            deferral.entry().ids().forEach(memory -> toForget.put(memory.holder(), deferral.index())));
+            deferral
+                .entry()
+                .ids()
+                .forEach(memory -> toForget.put(memory.holder(), deferral.index())));
   }
 
   /** Takes up the writes whose rows the backup has, and no key opens. They are the earliest. */

@@ -124,9 +124,9 @@ public final class Settlement {
       UUID digest = key.digest(write.memoryId());
       refusal = ledger.bars().of(holder).refusal(write, digest, docket.pepper);
       if (refusal.isEmpty()) {
-      if (!holder.isPerson() && ledger.ties().of(holder, Ties.Kind.MEMBER).isEmpty()) {
-        docket.log(new Entry.Shared(write.subjects()), null);
-      }
+        if (!holder.isPerson() && ledger.ties().of(holder, Ties.Kind.MEMBER).isEmpty()) {
+          docket.log(new Entry.Shared(write.subjects()), null);
+        }
         docket.store(write, key, digest);
       }
     }

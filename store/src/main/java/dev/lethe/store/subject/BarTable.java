@@ -53,6 +53,13 @@ public final class BarTable {
     return found;
   }
 
+  /** Returns the log index of the latest partial erasure that covered any of these ids, or -1. */
+  public static long latest(Tx tx, List<Ref> ids) throws SQLException {
+    return tx.number(
+        "SELECT coalesce(max(entry), -1) FROM lethe.bars WHERE ref = ANY (?::BYTEA[])",
+        Column.bytes(Ref::bytes).of(ids));
+  }
+
   /** Reads in one round what later calls will ask for. */
   public void load(Collection<Ref> refs) throws SQLException {
     known.putAll(

@@ -1,18 +1,17 @@
 package dev.lethe.store.subject;
 
-import dev.lethe.store.db.Database;
-import java.util.function.Consumer;
-
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Column;
+import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

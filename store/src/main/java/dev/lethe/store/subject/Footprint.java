@@ -1,15 +1,13 @@
 package dev.lethe.store.subject;
 
-import dev.lethe.core.subject.Owner;
-import java.util.ArrayList;
-import java.util.List;
-
 import dev.lethe.core.entry.Entry;
+import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * What a subject's keys still reach in the database.

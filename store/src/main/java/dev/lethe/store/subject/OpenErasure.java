@@ -1,8 +1,5 @@
 package dev.lethe.store.subject;
 
-import dev.lethe.store.db.Database;
-import java.util.function.Consumer;
-
 import dev.lethe.core.command.Result;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Topics;
@@ -12,6 +9,7 @@ import dev.lethe.core.entry.Scope;
 import dev.lethe.core.input.Place;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Column;
+import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,5 @@
 package dev.lethe.store.subject;
 
-import dev.lethe.core.IntegrityException;
-import dev.lethe.core.command.Memory;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.SubjectKey;

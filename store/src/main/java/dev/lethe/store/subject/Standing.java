@@ -59,15 +59,19 @@ public record Standing(
     return deferral != null ? deferral : erasure;
   }
 
-  /** Returns {@code erased}, {@code restricted}, {@code active} or {@code unknown}. */
-  public String state() {
+  /**
+   * Returns {@code erased}, {@code restricted}, {@code active} or {@code unknown}.
+   *
+   * @param known whether something that is not counted here is held about them
+   */
+  public String state(boolean known) {
     if (erased) {
       return "erased";
     }
     if (restricted) {
       return "restricted";
     }
-    return memories > 0 || erasure != null || aliases > 0 || !holds.isEmpty()
+    return known || memories > 0 || erasure != null || aliases > 0 || !holds.isEmpty()
         ? "active"
         : "unknown";
   }

@@ -1,18 +1,16 @@
 package dev.lethe.store.finality;
 
-import dev.lethe.core.certificate.Verdict;
-import dev.lethe.core.command.Header;
-import dev.lethe.core.command.Verb;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.core.certificate.Verdict;
 import dev.lethe.core.command.Command;
+import dev.lethe.core.command.Header;
 import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Location;
 import dev.lethe.core.command.Stage;
 import dev.lethe.core.command.Subject;
+import dev.lethe.core.command.Verb;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Head;
@@ -29,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 

@@ -83,6 +83,7 @@ final class People {
   }
 
   private boolean anyId(Holding holding, Predicate<Member> test) {
-    return !holding.unshared && holding.people.stream().flatMap(s -> person(s).stream()).map(this::id).anyMatch(test);
+    return !holding.unshared
+        && holding.people.stream().flatMap(s -> person(s).stream()).map(this::id).anyMatch(test);
   }
 }

@@ -45,7 +45,9 @@ class FootprintTest {
             tx -> {
               boolean counts = tx.dialect() == Dialect.POSTGRESQL;
               long start = counts ? tx.number(TOMBSTONES_READ) : 0;
-              assertThat(Footprint.keysLeft(tx, index, erasure)).as("his and the group's").isEqualTo(2);
+              assertThat(Footprint.keysLeft(tx, index, erasure))
+                  .as("his and the group's")
+                  .isEqualTo(2);
               if (counts) {
                 assertThat(tx.number(TOMBSTONES_READ) - start).isBetween(1L, 10L);
               }
