@@ -190,7 +190,7 @@ final class Draft {
       case METADATA -> metadata = Metadata.read(in);
       case PURPOSE -> purpose = Text.name(field.key, string(field, in), Limits.LABEL_CHARACTERS);
       case MODEL -> model = Text.name(field.key, string(field, in), Limits.LABEL_CHARACTERS);
-      case EXPIRES -> expiresMs = time(field, in);
+      case EXPIRES -> expiresMs = expiry(field, in);
       case PURPOSES -> purposes = list(field, in, Limits.LIST_ITEMS);
       case ALIAS -> alias = identifier(field, in);
       case STORE -> store = string(field, in);
@@ -263,6 +263,16 @@ final class Draft {
       case VALUE_NUMBER_INT -> Times.parseMillis(field, in.getText());
       default -> throw Times.invalid(field);
     };
+  }
+
+  /** Epoch seconds, read as milliseconds, would destroy a memory as soon as it is stored. */
+  private static long expiry(Field field, JsonParser in) throws IOException {
+    long timeMs = time(field, in);
+    if (in.currentToken().isNumeric() && timeMs > 0 && in.getTextLength() == 10) {
+      throw field.rejection(
+          Reason.INVALID_FIELD, "looks like epoch seconds: give milliseconds, or ISO 8601");
+    }
+    return timeMs;
   }
 
   static boolean isIdentifier(JsonToken token) {
