@@ -11,7 +11,6 @@ import dev.lethe.core.command.Subject;
 import dev.lethe.store.Installation;
 import dev.lethe.store.dossier.Dossier;
 import dev.lethe.store.finality.Erasures;
-import dev.lethe.store.subject.OpenErasure;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ import picocli.CommandLine.Option;
     name = "status",
     header = "List the erasures that are not final, or show where one person stands.",
     description =
-        "On an embedded stack that is not running, it first lets open erasures go as far as they can.")
+        "On an embedded stack that is not running, it first lets open erasures and expiries go as far as they can.")
 final class StatusCommand implements Callable<Integer> {
   @Option(names = "--subject", paramLabel = "ID", description = "One person's id.")
   @Nullable String id;
@@ -42,12 +41,7 @@ final class StatusCommand implements Callable<Integer> {
     Subject subject = id == null ? null : Subject.of(tenant, id);
     try (Session session = target.open(Level.DATABASE)) {
       Installation.checkCurrent(session.store());
-      if (!session.ownsStack()
-          || session
-              .store()
-              .db()
-              .get(tx -> OpenErasure.between(tx, 0, Long.MAX_VALUE, 1))
-              .isEmpty()) {
+      if (!session.ownsStack() || !session.store().db().get(Finality::isOwed)) {
         return report(session, subject);
       }
     }

@@ -14,6 +14,8 @@ import dev.lethe.store.finality.Step;
 import dev.lethe.store.finality.StoreEraser;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.probe.ProbeTable;
+import dev.lethe.store.subject.Expiries;
+import dev.lethe.store.subject.OpenErasure;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -58,6 +60,7 @@ public final class Finality {
     Set<String> stores = session.store().backends().storeNames();
     if (session.ownsStack()) {
       session.store().db().run(StoreEraser::forgetTroubles);
+      awaitExpiries(session);
     }
     poll(
         session,
@@ -71,6 +74,23 @@ public final class Finality {
         .getExclusive(Finality::rotationOwed)
         .ifPresent(number -> awaitRotation(session, number));
     awaitAnchor(session);
+  }
+
+  /** Says whether an erasure is open, or memories have expired that the job has yet to destroy. */
+  public static boolean isOwed(Tx tx) throws SQLException {
+    return !OpenErasure.between(tx, 0, Long.MAX_VALUE, 1).isEmpty()
+        || !Expiries.until(tx, System.currentTimeMillis(), 1).isEmpty();
+  }
+
+  /** A stack that runs for one call might otherwise never run long enough for their timers. */
+  private static void awaitExpiries(Session session) {
+    long nowMs = System.currentTimeMillis();
+    poll(
+        session,
+        Duration.ZERO,
+        () -> Optional.of(session.store().db().get(tx -> Expiries.until(tx, nowMs, 1))),
+        Set::isEmpty,
+        unused -> "expired memories to be destroyed");
   }
 
   private static Optional<Long> rotationOwed(Tx tx) throws SQLException {
