@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A folder that one {@code lethe run} has filled, and the calls that a user makes afterwards. */
@@ -157,5 +158,21 @@ class OneCallStackTest {
     lethe("verify", old, "--key", successor).exits(1);
     lethe("verify", saved.exits(0).field("certificate"), "--key", successor).exits(0);
     lethe("log", "verify", data.resolve("anchor"), "--key", successor).exits(0);
+  }
+
+  @Test
+  @Timeout(120)
+  void aMemoryThatExpiresWhileTheStackIsStopped_isDestroyedByStatus() throws IOException {
+    String lapsed = "{\"type\":\"write\",\"subject\":\"eve\",\"text\":\"t\",\"expires\":1}";
+    Path file = Files.writeString(scratch.resolve("lapsed.jsonl"), lapsed);
+    assertThat(lethe("run", file, "--data", data).exits(0).field("outcome")).isEqualTo("stored");
+
+    // Its timer is due at the end of the present rotation interval.
+    Call status;
+    do {
+      status = lethe("status", "--subject", "eve", "--data", data).exits(0);
+    } while (!status.field("memories").equals("0"));
+
+    assertThat(status.field("state")).isEqualTo("unknown");
   }
 }
