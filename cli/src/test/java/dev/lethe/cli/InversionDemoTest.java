@@ -22,7 +22,8 @@ class InversionDemoTest {
             "measured: score 1.0",
             "the erasure is final",
             "ciphertexts found: 1; wrapped keys of hers tried: 1")
-        .containsPattern("nothing-opened: score 0\\.[0-6], against 0\\.[0-6] for noise");
+        // The score is that of a new ciphertext, and so may fall just below zero.
+        .containsPattern("nothing-opened: score -?0\\.[0-6], against 0\\.[0-6] for noise");
     assertThat(demo.err()).doesNotContain("WARN", "ERROR", "Exception");
     assertThat(demo.err()).doesNotContainIgnoringCase("morimoto");
   }
