@@ -46,6 +46,12 @@
       <version>0.6.3</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <!-- That which Flink brings. -->
+      <version>1.10.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.modelcontextprotocol.sdk</groupId>
       <artifactId>mcp-json-jackson2</artifactId>
       <version>2.2.0</version>

@@ -13,6 +13,7 @@ import dev.lethe.console.proxy.RestrictedHosts;
 import dev.lethe.core.entry.Entry;
 import dev.lethe.store.Backends;
 import dev.lethe.store.drill.Faults;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,14 +28,17 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Scanner;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import java.util.zip.DeflaterInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -130,10 +134,53 @@ class ProxyTest {
   }
 
   @Test
+  void aLooseUrlALongHeaderOrADeflatedBody_isPassedOn() throws IOException {
+    String token = "x".repeat(20_000);
+    for (String host : List.of(restricted, free)) {
+      assertThat(post(host, "/a[1];b?f={a|b}&c[]=9%", "", "Authorization: Bearer " + token))
+          .isEqualTo("200");
+    }
+    byte[] deflated =
+        new DeflaterInputStream(new ByteArrayInputStream("hello".getBytes(UTF_8))).readAllBytes();
+    assertThat(post(restricted, "/", deflated, "Content-Encoding: deflate")).isEqualTo("200");
+
+    assertThat(ARRIVED.subList(0, 2))
+        .allMatch(seen -> seen.startsWith("/a%5B1%5D;b?f=%7Ba%7Cb%7D&c[]=9%25 "))
+        .allMatch(seen -> seen.contains(token));
+    assertThat(ARRIVED.get(2)).endsWith(" hello").doesNotContain("deflate");
+  }
+
+  @Test
+  void anAnswer_reachesTheAgentBeforeItIsComplete() throws IOException {
+    CompletableFuture<Boolean> received = new CompletableFuture<>();
+    upstream.createContext(
+        "/events",
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          exchange.getResponseBody().write("data: first\n\n".getBytes(UTF_8));
+          exchange.getResponseBody().flush();
+          received.join();
+          exchange.close();
+        });
+    try (Socket socket = new Socket(ANY_PORT.getAddress(), proxyPort)) {
+      socket.setSoTimeout(60_000);
+      socket.getOutputStream().write(head("GET", "http://" + restricted + "/events", restricted));
+
+      assertThat(new Scanner(socket.getInputStream(), UTF_8).findWithinHorizon("data: first", 0))
+          .isNotNull();
+    } finally {
+      received.complete(true);
+    }
+  }
+
+  @Test
   void personalData_isStoppedWhereverItIs_andLoggedWithoutIt() throws IOException {
     long before = refusalsLogged();
 
     assertThat(post(restricted, "/?to=alice%40example.com", "")).isEqualTo("451 email-address");
+    String login = Base64.getEncoder().encodeToString((ADDRESS + ":pw").getBytes(UTF_8));
+    assertThat(post(restricted, "/", "", "Authorization: Basic " + login))
+        .isEqualTo("451 email-address");
     assertThat(post(restricted, "/", "", "X-Card: 4111 1111 1111 1111"))
         .isEqualTo("451 card-number");
     assertThat(post(restricted, "/", gzip("078-05-1120".getBytes(UTF_8)), "Content-Encoding: gzip"))
@@ -201,6 +248,8 @@ class ProxyTest {
             + "{'type':'write','subject':'owner','metadata':{'lethe.protect':'12 Elm Row'}}]");
     assertThat(post(restricted, "/", "z o e  q u i l l", named)).isEqualTo("451 registered-value");
     assertThat(post(restricted, "/", "", named, "X-Name: Zoë Quill"))
+        .isEqualTo("451 registered-value");
+    assertThat(post(restricted, "/", "Zoë Quill", "Lethe-Subject: bo, zo%C3%AB+1"))
         .isEqualTo("451 registered-value");
     assertThat(post(restricted, "/12-elm-row", "")).isEqualTo("451 registered-value");
     assertThat(post(restricted, "/", "Zoë Quill", named, "Lethe-Tenant: other")).isEqualTo("200");

@@ -19,6 +19,9 @@ public final class EgressProxy implements AutoCloseable {
   /** A model can think for minutes before it sends a byte. */
   static final Duration IDLE = Duration.ofMinutes(10);
 
+  /** With the URL. Signed URLs and bearer tokens outgrow Jetty's 8 KiB. */
+  static final int MAX_HEADER_BYTES = 64 << 10;
+
   private static final int MAX_THREADS = 64;
 
   /**
@@ -55,6 +58,8 @@ public final class EgressProxy implements AutoCloseable {
     HttpConfiguration http = new HttpConfiguration();
     // No path is resolved here, so what one means is the destination's business.
     http.setUriCompliance(UriCompliance.UNSAFE);
+    http.setRequestHeaderSize(MAX_HEADER_BYTES);
+    http.setMaxResponseHeaderSize(MAX_HEADER_BYTES);
     http.setSendServerVersion(false);
     http.setSendDateHeader(false);
     ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(http));

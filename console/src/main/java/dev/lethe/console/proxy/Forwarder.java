@@ -2,8 +2,10 @@ package dev.lethe.console.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URLEncoder;
 import java.util.EnumSet;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.http.HttpHeader;
@@ -18,6 +20,15 @@ import org.eclipse.jetty.util.Callback;
 final class Forwarder extends ProxyHandler {
   /** The attribute that holds the body of a request to a restricted host, as it was screened. */
   static final String SCREENED = "dev.lethe.screened";
+
+  /** An answer can hold one for minutes, and the requests beyond these wait. */
+  private static final int CONNECTIONS_PER_HOST = 1024;
+
+  /** What curl and fetch leave as it is in a URL, and Jetty's client will not send. */
+  private static final String RAW = "[\"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})";
+
+  private static final Pattern RAW_IN_QUERY = Pattern.compile(RAW);
+  private static final Pattern RAW_IN_PATH = Pattern.compile(RAW + "|[\\[\\]]");
 
   private final boolean tls;
 
@@ -37,14 +48,23 @@ final class Forwarder extends ProxyHandler {
     super.configureHttpClient(client);
     client.setUserAgentField(null);
     client.setDefaultRequestContentType(null);
+    client.setMaxConnectionsPerDestination(CONNECTIONS_PER_HOST);
+    client.setMaxRequestHeadersSize(EgressProxy.MAX_HEADER_BYTES);
     client.setIdleTimeout(EgressProxy.IDLE.toMillis());
   }
 
   @Override
   protected HttpURI rewriteHttpURI(Request request) {
-    return tls && request.getAttribute(SCREENED) != null
-        ? HttpURI.build(request.getHttpURI()).scheme(HttpScheme.HTTPS)
-        : request.getHttpURI();
+    HttpURI asked = request.getHttpURI();
+    HttpURI.Mutable onward =
+        HttpURI.build(asked)
+            .path(encode(RAW_IN_PATH, asked.getPath()))
+            .query(asked.getQuery() == null ? null : encode(RAW_IN_QUERY, asked.getQuery()));
+    return tls && request.getAttribute(SCREENED) != null ? onward.scheme(HttpScheme.HTTPS) : onward;
+  }
+
+  private static String encode(Pattern raw, String text) {
+    return raw.matcher(text).replaceAll(found -> URLEncoder.encode(found.group(), UTF_8));
   }
 
   /** Leaves out {@code Forwarded}, since a client's address is personal data too. */

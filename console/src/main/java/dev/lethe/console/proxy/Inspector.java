@@ -7,11 +7,14 @@ import dev.lethe.console.request.Problem;
 import dev.lethe.core.command.Subject;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
+import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.Semaphore;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
@@ -29,6 +32,10 @@ final class Inspector extends Handler.Wrapper {
 
   /** These are for the proxy, and reach no host. */
   static final List<String> OWN_HEADERS = List.of(SUBJECT, TENANT);
+
+  /** Clients encode it unasked, and its user name is often an e-mail address. */
+  private static final Pattern BASIC_LOGIN =
+      Pattern.compile("(?i)basic +((?:[a-z0-9+/]{4})*+(?:[a-z0-9+/]{2,3})?)=*");
 
   private final EgressProxy.Settings settings;
   private final Forwarder forwarder;
@@ -107,6 +114,8 @@ final class Inspector extends Handler.Wrapper {
   private static Stream<String> own(Request request, String header) {
     try {
       return request.getHeaders().getValuesList(header).stream()
+          // Many clients can only join a repeated header's values.
+          .flatMap(values -> Stream.of(values.split(",", -1)).map(String::strip))
           // A plus sign is common in e-mail addresses, and here stands for itself.
           .map(value -> URLDecoder.decode(utf8(value).replace("+", "%2B"), UTF_8))
           .toList()
@@ -125,6 +134,10 @@ final class Inspector extends Handler.Wrapper {
         head.add(field.getName() + ": " + field.getValue()).add(utf8(field.getValue()));
       }
     }
+    request.getHeaders().getValuesList(HttpHeader.AUTHORIZATION).stream()
+        .map(BASIC_LOGIN::matcher)
+        .filter(Matcher::matches)
+        .forEach(login -> head.add(new String(Base64.getDecoder().decode(login.group(1)), UTF_8)));
     return head.toString();
   }
 

@@ -10,6 +10,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Locale;
 import java.util.Set;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.MimeTypes;
 import org.eclipse.jetty.io.Content;
@@ -41,7 +42,8 @@ final class Payload {
       return text(
           switch (coding.toLowerCase(Locale.ROOT)) {
             case "", "identity" -> sent;
-            case "gzip", "x-gzip" -> gunzip(sent);
+            case "gzip", "x-gzip" -> unpack(new GZIPInputStream(new ByteArrayInputStream(sent)));
+            case "deflate" -> unpack(new InflaterInputStream(new ByteArrayInputStream(sent)));
             default -> throw Refusal.UNDECODABLE.problem();
           });
     } catch (IOException e) {
@@ -49,8 +51,8 @@ final class Payload {
     }
   }
 
-  private static byte[] gunzip(byte[] packed) throws IOException {
-    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(packed))) {
+  private static byte[] unpack(InflaterInputStream in) throws IOException {
+    try (in) {
       return bounded(in);
     }
   }

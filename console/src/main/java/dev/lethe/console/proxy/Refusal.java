@@ -12,7 +12,7 @@ enum Refusal {
   REGISTERED_VALUE("the request carries a value that is registered for its subject"),
   TUNNEL("a tunnel to a restricted host cannot be read; send the request itself to the proxy"),
   TOO_LARGE("the body is over " + (Payload.MAX_BYTES >> 20) + " MiB, as sent or unpacked"),
-  UNDECODABLE("the body must be UTF-8 text, plain or gzipped, or the proxy cannot read it"),
+  UNDECODABLE("the body must be UTF-8 text, plain or packed with gzip or deflate"),
   TOO_DEEP("the request is escaped more than " + Screen.MAX_LAYERS + " times over");
 
   static final int STATUS = 451;

@@ -1,5 +1,6 @@
 package dev.lethe.console.proxy;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.text.Normalizer;
@@ -13,6 +14,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.ahocorasick.trie.Trie;
+import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for personal data in text, in time that is linear in its length. */
@@ -26,7 +28,9 @@ final class Screen {
   private static final int MAX_VALUE_LETTERS = 128;
 
   private static final Pattern ESCAPE =
-      Pattern.compile("(?:%\\p{XDigit}{2})++|\\\\u\\p{XDigit}{4}|\\\\[\"\\\\/bfnrt]");
+      Pattern.compile(
+          "(?:%\\p{XDigit}{2})++|\\\\u\\p{XDigit}{4}|\\\\[\"\\\\/bfnrt]"
+              + "|&(?:\\p{Alpha}{2,8}|#\\d{1,6}|#[xX]\\p{XDigit}{1,5});");
   private static final HexFormat PERCENT = HexFormat.of().withPrefix("%");
   private static final Pattern UNSEEN = Pattern.compile("[\\p{M}\\p{Cf}]");
 
@@ -104,7 +108,7 @@ final class Screen {
         .replaceAll("")
         .codePoints()
         .forEach(c -> lower.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
-    return lower.toString();
+    return lower.toString().replace("ß", "ss");
   }
 
   private boolean hasValue(String text) {
@@ -128,7 +132,14 @@ final class Screen {
   private static String unescape(MatchResult match) {
     String escape = match.group();
     if (escape.charAt(0) == '%') {
-      return new String(PERCENT.parseHex(escape), UTF_8);
+      // Nothing declares the encoding of a URL, and older clients write forms in Latin-1.
+      byte[] bytes = PERCENT.parseHex(escape);
+      String text = new String(bytes, UTF_8);
+      return text.contains("\ufffd") ? new String(bytes, ISO_8859_1) : text;
+    }
+    if (escape.charAt(0) == '&') {
+      // HTML 4 lacks this one of XML's.
+      return escape.equals("&apos;") ? "'" : StringEscapeUtils.unescapeHtml4(escape);
     }
     return switch (escape.charAt(1)) {
       case 'u' -> String.valueOf((char) HexFormat.fromHexDigits(escape, 2, 6));

@@ -21,6 +21,8 @@ final class Shapes {
           "PAD", "[\\s+]{0,4}+",
           "DASH", "[\\s+\\p{Pd}]{1,8}+",
           "LETTER", "[\\p{L}\\d_-]",
+          // Not the sign before a decorator in a diff, as in -@app.route.
+          "NAME", "[\\p{L}\\d][_-]{0,4}",
           "LABEL", "[\\p{L}\\d_-]{1,63}+",
           // Asked of an address with gaps, which could as well be x @ self.weight.
           "TLD", "(?:[a-z]{2}|com|org|net|edu|gov|mil|info|biz)\\b",
@@ -35,9 +37,9 @@ final class Shapes {
 
   private static final List<Pattern> ADDRESSES =
       List.of(
-          // But not icon@2x.png.
-          shape("@(?<= LETTER @)(?!\\dx\\.)(?: LABEL \\.){1,8}\\p{L}{2}"),
-          shape("@(?<= LETTER [\\s+]{0,4}@) PAD (?: LABEL (?:\\.| GAP (?:\\.|dot) GAP )){1,8} TLD"),
+          // But not icon@2x.png or lodash@4.17.21.tgz.
+          shape("@(?<= NAME @)(?!\\dx\\.|\\d{1,4}\\.\\d)(?: LABEL \\.){1,8}\\p{L}{2}"),
+          shape("@(?<= NAME [\\s+]{0,4}@) PAD (?: LABEL (?:\\.| GAP (?:\\.|dot) GAP )){1,8} TLD"),
           shape("@ PAD LETTER (?: GAP LETTER ){1,62}+ PAD \\. PAD \\p{L} GAP \\p{L}"),
           shape("at(?<= LETTER [\\s+]{1,4}at) GAP (?: LABEL GAP dot GAP ){1,8} TLD"));
 
@@ -47,6 +49,7 @@ final class Shapes {
           """
           START (?=( \\d{14,16}+
                    | \\d{4} (?: DASH \\d{4}){3}
+                   | \\d{4} (?:\\.\\d{4}){3}
                    | \\d{4} DASH \\d{6} DASH \\d{4,5}+
                    | FIRST (?: DASH \\d){13,15}+ (?! DASH \\d)
                    ) END )""");
@@ -59,8 +62,12 @@ final class Shapes {
       List.of(
           shape("START (?<!\\d-)(\\d{3} DASH \\d{2} DASH \\d{4})(?!-\\d) END"),
           shape("START ( FIRST (?: DASH \\d){8}+)(?! DASH \\d) END"),
-          // Nine bare digits are any id, unless a label says otherwise.
-          shape("(?:ssn|social.?security)\\D{0,24}+(\\d{9})(?!\\d)"));
+          // Nine bare digits are any id, unless a label says otherwise. The "ssn" between the
+          // vowels of className or businessNumber is none.
+          shape(
+              """
+              (?: (?<![aeio])ssn | ssn(?![aeiou]) | social.?security )
+              \\D{0,24}+ (\\d{3} \\.? \\d{2} \\.? \\d{4}) (?!\\d)"""));
 
   private static final Pattern ASSIGNED =
       Pattern.compile("(?!000|666|9)\\d{3}(?!00)\\d{2}(?!0000)\\d{4}");

@@ -16,7 +16,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ScreenTest {
   private final Screen screen =
-      new Screen(List.of("Zoë Quill", "Ann", "+44 20 7946 0958", "nancy", "王芳", "a", ""));
+      new Screen(
+          List.of("Zoë Quill", "Ann", "+44 20 7946 0958", "nancy", "王芳", "O'Neil", "Voß", "a", ""));
 
   @ParameterizedTest
   @ValueSource(
@@ -30,6 +31,8 @@ class ScreenTest {
         "alice(AT)mail.example.org",
         "alice at example dot com",
         "to=alice%40example.com",
+        "<to>alice&#64;example&#x2E;com</to>",
+        "bo_@163.com",
         "to=alice%2540example%252ecom",
         "q=alice+%5Bat%5D+example+%5Bdot%5D+com",
         "{\"to\":\"alice\\u0040example\\u002Ecom\"}",
@@ -47,6 +50,8 @@ class ScreenTest {
         "card5555555555554444",
         "in 2027 4111 1111 1111 1111 12/29",
         "4111-1111-1111-1111",
+        "4111.1111.1111.1111",
+        "4111&nbsp;1111&nbsp;1111&nbsp;1111",
         "3782 822463 10005",
         "4 1 1 1  1 1 1 1  1 1 1 1  1 1 1 1",
         "n=4111+1111%201111+1111",
@@ -63,6 +68,8 @@ class ScreenTest {
         "078 05 1120",
         "0 7 8 - 0 5 - 1 1 2 0",
         "{\"SSN\":\"078051120\"}",
+        "employeeSsnNumber=078051120",
+        "ssn is 078.05.1120",
         "078%2D05%2D1120"
       })
   void aSocialSecurityNumber_isFoundHoweverItIsWritten(String text) {
@@ -76,6 +83,11 @@ class ScreenTest {
         "z o e q u i l l",
         "Zo%C3%AB+Quill",
         "Zo\\u00eb\\nQuill",
+        "Zo%EB+Quill",
+        "Zo&euml; Quill",
+        "O&apos;Neil",
+        "O&amp;#39;Neil",
+        "VOSS",
         "ask Ann.",
         "tel:442079460958",
         "CORP\\nancy",
@@ -94,6 +106,9 @@ class ScreenTest {
         "4111111111111112 0.4111111111111111 order 078051120 000-12-3456",
         "lodash@4.17.21 icon@2x.png y = x @ self.weight",
         "pass\\n@app.route",
+        "x\\n-@pytest.fixture\\n+@pytest.fixture lodash@4.17.21.tgz",
+        "{\"businessNumber\":\"123456789\",\"className\":\"a\",\"id\":123456789}",
+        "R&D; &unknown; &#99999999; &#xD800; LIKE '%de%'",
         "look at example.com, or meet @ noon. It is 100% free",
         "1 0 4 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 0 1"
       })
@@ -135,7 +150,20 @@ class ScreenTest {
   /** Quadratic work on any of these would take minutes. */
   @ParameterizedTest
   @ValueSource(
-      strings = {"x", "x@", "x.", "1", "1 ", " ", "%41", "[at]", "x @ ", "\u0301\u0316", "Σ"})
+      strings = {
+        "x",
+        "x@",
+        "x.",
+        "1",
+        "1 ",
+        " ",
+        "%41",
+        "&lt;",
+        "[at]",
+        "x @ ",
+        "\u0301\u0316",
+        "Σ"
+      })
   @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aLongRepetition_neitherStallsTheScreenNorHidesWhatFollows(String unit) {
     assertThat(screen.find(unit.repeat(300_000 / unit.length()) + "; 078-05-1120"))
