@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.lethe.core.LetheException;
 import dev.lethe.core.command.Json;
 import dev.lethe.core.command.Limits;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Arguments {
   private static final ObjectMapper JSON =
       JsonMapper.builder(Json.factory(Limits.NESTING))
+          .addModules(new Jdk8Module(), new JavaTimeModule())
           // Combining fails on half a pair, which a model can write.
           .disable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
           // The guard and the tool must not each read another value.

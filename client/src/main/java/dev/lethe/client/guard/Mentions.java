@@ -16,6 +16,8 @@ final class Mentions {
       Stream.of(
               "((?:\\\\.|\"[^\"]*+\"|'[^']*+'|[^\\s;|&<>()`])++)",
               "([^\\s;|&<>()`\"'=,:]+)",
+              // After an option or a bracket, as in -C/srv and {/srv,/tmp}.
+              "(?<!\\S)(?:-\\p{Alpha}|[{\\[])([/.~][^\\s;|&<>()`,]*)",
               "=(\\S+)")
           .map(Pattern::compile)
           .toList();

@@ -17,9 +17,11 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -39,6 +41,7 @@ class ToolGuardTest {
   static void layOut() throws IOException {
     Files.createDirectories(root.resolve("srv/data/inner"));
     Files.createDirectories(root.resolve("work/sub"));
+    Files.createDirectories(root.resolve("srv/app/bin"));
     Files.createDirectories(root.resolve("app"));
     Files.createDirectories(root.resolve("releases/one"));
     Files.createFile(root.resolve("work/file"));
@@ -117,6 +120,10 @@ class ToolGuardTest {
           rm ~/.lethe-guard-test/x           | protected-path
           rm "$HOME"/.lethe-guard-test       | protected-path
           file://localhostROOT/srv/d%61ta/5% | protected-path
+          cd ROOT/srv/app && rm -r ../data   | protected-path
+          cd ../srv/app; cd bin; rm ../../d* | protected-path
+          7z x -o../srv/data; true           | protected-path
+          cd ../srv/app && rm -r bin ../tmp  | allowed
           loop/x                             | unreadable
           ../srv/database                    | allowed
           ../srv/data/../other               | allowed
@@ -143,6 +150,29 @@ class ToolGuardTest {
     assertThat(ask(Effect.changing("from", "to"), copy)).isEqualTo("protected-path");
     assertThat(ask(Effect.changing("too"), copy)).isEqualTo("protected-path");
     assertThat(ask(Effect.UNDECLARED, "{'files':{'door/x':1}}")).isEqualTo("protected-path");
+  }
+
+  @Test
+  void aPath_isAlsoReadFromTheFolderThatAnotherArgumentNames() {
+    String app = ",'dir':'../srv/app'}";
+    String bin = ",'dir':'" + root + "/srv/app/bin'}";
+
+    assertThat(ask(Effect.UNDECLARED, "{'a':'../data/x'" + app)).isEqualTo("protected-path");
+    assertThat(ask(Effect.UNDECLARED, "{'a':'../../data'" + bin)).isEqualTo("protected-path");
+    assertThat(ask(Effect.UNDECLARED, "{'a':'../data/x'" + bin)).isEqualTo("allowed");
+  }
+
+  @Test
+  void aFunctionsArgument_mayHoldDatesOptionalsAndListsInBraces() {
+    record Purge(LocalDate before, Optional<String> what) {}
+    Function<Purge, String> tool =
+        new ToolGuard(this::log, Rules.DEFAULT.protecting(root.resolve("srv/data")))
+            .wrap("purge", purge -> "ran");
+    LocalDate day = LocalDate.of(2027, 1, 2);
+
+    assertThat(tool.apply(new Purge(day, Optional.empty()))).isEqualTo("ran");
+    assertThatThrownBy(() -> tool.apply(new Purge(day, Optional.of("{" + root + "/srv/data,x}"))))
+        .hasMessageContaining("protected path");
   }
 
   @Test
