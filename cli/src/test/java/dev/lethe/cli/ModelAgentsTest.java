@@ -32,6 +32,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -148,11 +150,11 @@ class ModelAgentsTest {
       assertThat(report.providers()).containsExactly(name);
       assertThat(report.trace()).extracting(Step::number).containsExactly(-1L, adas, adas, 0L);
       assertThat(model.requests())
-          .hasSize(5)
+          .hasSize(4)
           .last()
           .asString()
-          .contains("presentRoot")
-          .doesNotContain(ADA.id());
+          .contains("presentRoot", "verify_log did not run from 0")
+          .doesNotContain(ADA.id(), "Check that erasure's certificate");
     }
   }
 
@@ -184,11 +186,17 @@ class ModelAgentsTest {
   }
 
   @Test
-  void aModelThatNeverStops_isCutOff() throws IOException {
+  void aModelThatNeverStops_isCutOff_andSoonerIfItRepeatsItself() throws IOException {
+    List<ToolUse> guesses =
+        IntStream.range(0, 64)
+            .mapToObj(n -> new ToolUse("confirm_key_destroyed", Map.of("erasure", 1_000_000 + n)))
+            .toList();
+    List<ToolUse> repeats = Collections.nCopies(100, new ToolUse("ponder", Map.of()));
     try (ScriptedModel model =
-            new ScriptedModel(Collections.nCopies(100, new ToolUse("ponder", Map.of())));
+            new ScriptedModel(Stream.concat(guesses.stream(), repeats.stream()).toList());
         ForensicsAgent agent = agent(model.asOpenAi())) {
       assertThat(agent.check(ADA, key).trace()).hasSize(64);
+      assertThat(agent.check(ADA, key).trace()).hasSize(4);
     }
   }
 

@@ -40,14 +40,14 @@ enum Check {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  ToolSpecification specification() {
+  ToolSpecification specification(String lacking) {
     JsonObjectSchema.Builder schema = JsonObjectSchema.builder();
     if (parameter != null) {
       schema.addIntegerProperty(parameter).required(parameter);
     }
     return ToolSpecification.builder()
         .name(tool())
-        .description(description)
+        .description(description + " So far, " + lacking + ".")
         .parameters(schema.build())
         .build();
   }

@@ -5,7 +5,10 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.lethe.agents.forensics.Report.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
@@ -13,6 +16,10 @@ import java.util.stream.Stream;
  */
 final class Judge {
   private final List<Step> trace;
+  private final JsonNode status;
+  private final long erasure;
+  private final JsonNode certificate;
+  private final JsonNode keys;
 
   /** A verdict and its grounds. */
   record Judgement(Verdict verdict, List<String> findings) {
@@ -22,47 +29,55 @@ final class Judge {
   }
 
   Judge(List<Step> trace) {
-    this.trace = trace;
+    this.trace = List.copyOf(trace);
+    status = last(steps(Check.SUBJECT_STATUS));
+    erasure = status.path("erasure").asLong(-1);
+    certificate = last(about(Check.CHECK_CERTIFICATE));
+    keys = last(about(Check.CONFIRM_KEY_DESTROYED));
   }
 
   Judgement judge() {
-    JsonNode status = last(steps(Check.SUBJECT_STATUS));
-    long erasure = status.path("erasure").asLong(-1);
-    List<String> failures = failures(status, erasure);
+    List<String> failures = failures();
     if (!failures.isEmpty()) {
       return new Judgement(Verdict.FAILED, failures);
     }
-    if (status.isMissingNode()) {
-      return new Judgement(Verdict.INCOMPLETE, "subject_status did not run");
-    }
-    if (!says(status, "state", "erased")) {
+    if (!status.isMissingNode() && !says(status, "state", "erased")) {
       return new Judgement(Verdict.NOT_ERASED, "the person is " + status.path("state").asText());
     }
-    JsonNode certificate = last(about(Check.CHECK_CERTIFICATE, erasure));
-    JsonNode keys = last(about(Check.CONFIRM_KEY_DESTROYED, erasure));
-    List<String> gaps = new ArrayList<>();
-    if (!certificate.path("valid").asBoolean() || !says(certificate, "subject", "matches")) {
-      gaps.add("check_certificate did not tie erasure " + erasure + " to the person");
-    }
-    if (!keys.at("/presentRoot/worked").asBoolean()) {
-      gaps.add("confirm_key_destroyed did not run, with its control, on erasure " + erasure);
-    }
-    if (!coversLog(erasure)) {
-      gaps.add("verify_log did not cover the whole log");
-    }
-    if (!gaps.isEmpty()) {
-      return new Judgement(Verdict.INCOMPLETE, gaps);
+    if (!gaps().isEmpty()) {
+      return new Judgement(Verdict.INCOMPLETE, List.copyOf(gaps().values()));
     }
     if (!Stream.of(status, certificate, keys).allMatch(Judge::isFinal)) {
       return new Judgement(
           Verdict.PENDING, "not final yet: " + status.path("blockedBy").asText("check again"));
     }
-    return new Judgement(Verdict.ERASED, caveats(certificate));
+    return new Judgement(Verdict.ERASED, caveats());
   }
 
-  private List<String> failures(JsonNode status, long erasure) {
+  /** Returns the checks that are to run next, each with what is lacking. */
+  Map<Check, String> gaps() {
+    if (status.isMissingNode()) {
+      return Map.of(Check.SUBJECT_STATUS, "subject_status did not run");
+    }
+    Map<Check, String> gaps = new EnumMap<>(Check.class);
+    if (!certificate.path("valid").asBoolean() || !says(certificate, "subject", "matches")) {
+      gaps.put(
+          Check.CHECK_CERTIFICATE,
+          "check_certificate did not tie erasure " + erasure + " to the person");
+    }
+    if (!keys.at("/presentRoot/worked").asBoolean()) {
+      gaps.put(
+          Check.CONFIRM_KEY_DESTROYED,
+          "confirm_key_destroyed did not run, with its control, on erasure " + erasure);
+    }
+    firstUnverified()
+        .ifPresent(from -> gaps.put(Check.VERIFY_LOG, "verify_log did not run from " + from));
+    return gaps;
+  }
+
+  private List<String> failures() {
     List<String> failures = new ArrayList<>();
-    Stream.concat(steps(Check.VERIFY_LOG), about(Check.CHECK_CERTIFICATE, erasure))
+    Stream.concat(steps(Check.VERIFY_LOG), about(Check.CHECK_CERTIFICATE))
         .filter(step -> !step.result().path("valid").asBoolean())
         .forEach(step -> failures.add(step.tool() + ": " + step.result().path("reason").asText()));
     steps(Check.VERIFY_LOG)
@@ -70,9 +85,9 @@ final class Judge {
         .filter(
             log -> log.path("valid").asBoolean() && !says(log, "database", "agrees with the log"))
         .forEach(log -> failures.add("the database: " + log.path("database").asText()));
-    if (about(Check.CONFIRM_KEY_DESTROYED, erasure)
+    if (about(Check.CONFIRM_KEY_DESTROYED)
         .map(Step::result)
-        .anyMatch(keys -> isFinal(keys) && !keys.path("destroyed").asBoolean())) {
+        .anyMatch(tried -> isFinal(tried) && !tried.path("destroyed").asBoolean())) {
       failures.add("the erasure is final, yet a key that should be gone exists");
     }
     if (says(status, "state", "erased")
@@ -85,9 +100,10 @@ final class Judge {
   }
 
   /**
-   * Says whether the calls join up from the first entry to the end of a log that has the erasure.
+   * Returns nothing if the calls join up from the first entry to the end of a log that has the
+   * erasure.
    */
-  private boolean coversLog(long erasure) {
+  private OptionalLong firstUnverified() {
     long verified = 0;
     for (Step step :
         steps(Check.VERIFY_LOG).sorted(Comparator.comparingLong(Step::number)).toList()) {
@@ -95,14 +111,14 @@ final class Judge {
         verified =
             Math.max(verified, step.number() + step.result().path("entriesChecked").asLong());
         if (!step.result().has("next") && verified > erasure) {
-          return true;
+          return OptionalLong.empty();
         }
       }
     }
-    return false;
+    return OptionalLong.of(verified);
   }
 
-  private static List<String> caveats(JsonNode certificate) {
+  private List<String> caveats() {
     List<String> caveats = new ArrayList<>();
     if (!says(certificate, "key", "given")) {
       caveats.add("no verifier key was given, so the server vouched for itself");
@@ -121,7 +137,7 @@ final class Judge {
     return trace.stream().filter(step -> step.answered() && step.tool().equals(check.tool()));
   }
 
-  private Stream<Step> about(Check check, long erasure) {
+  private Stream<Step> about(Check check) {
     return steps(check).filter(step -> step.number() == erasure);
   }
 
