@@ -52,6 +52,13 @@
       <version>1.10.0</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <!-- Or commons-text would bring one that is too old for commons-compress. -->
+      <version>3.14.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.modelcontextprotocol.sdk</groupId>
       <artifactId>mcp-json-jackson2</artifactId>
       <version>2.2.0</version>
