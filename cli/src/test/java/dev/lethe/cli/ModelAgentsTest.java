@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.langchain4j.agent.tool.ToolExecutionRequest;
+import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.UserMessage;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.lethe.agents.forensics.ForensicsAgent;
 import dev.lethe.agents.forensics.Report;
 import dev.lethe.agents.forensics.Report.Verdict;
@@ -32,13 +37,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Both agents on a running job, with LangChain4j's providers talking to a scripted endpoint. */
@@ -185,19 +189,30 @@ class ModelAgentsTest {
     assertThat(verdict(ADA, other, script)).isEqualTo(Verdict.FAILED);
   }
 
-  @Test
-  void aModelThatNeverStops_isCutOff_andSoonerIfItRepeatsItself() throws IOException {
-    List<ToolUse> guesses =
-        IntStream.range(0, 64)
-            .mapToObj(n -> new ToolUse("confirm_key_destroyed", Map.of("erasure", 1_000_000 + n)))
-            .toList();
-    List<ToolUse> repeats = Collections.nCopies(100, new ToolUse("ponder", Map.of()));
-    try (ScriptedModel model =
-            new ScriptedModel(Stream.concat(guesses.stream(), repeats.stream()).toList());
-        ForensicsAgent agent = agent(model.asOpenAi())) {
-      assertThat(agent.check(ADA, key).trace()).hasSize(64);
-      assertThat(agent.check(ADA, key).trace()).hasSize(4);
+  @ParameterizedTest
+  @CsvSource({"1, 3", "40, 64"})
+  void aModelThatNeverStops_isCutOff_andIsNotSentItsBrokenCallsBack(int callsATurn, int calls) {
+    ToolExecutionRequest cutOff =
+        ToolExecutionRequest.builder().id("1").name("ponder").arguments("{\"from\": -").build();
+    List<ChatMessage> sent = new ArrayList<>();
+    ChatModel model =
+        new ChatModel() {
+          @Override
+          public ChatResponse doChat(ChatRequest request) {
+            sent.addAll(request.messages());
+            return ChatResponse.builder()
+                .aiMessage(AiMessage.from(Collections.nCopies(callsATurn, cutOff)))
+                .build();
+          }
+        };
+    try (ForensicsAgent agent = agent(new Provider("endless", model))) {
+      assertThat(agent.check(ADA, key).trace()).hasSize(calls);
     }
+    assertThat(sent)
+        .filteredOn(AiMessage.class::isInstance)
+        .flatMap(message -> ((AiMessage) message).toolExecutionRequests())
+        .extracting(ToolExecutionRequest::arguments)
+        .containsOnly("{}");
   }
 
   @Test

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class ForensicsAgent implements AutoCloseable {
   private static final int MAX_CALLS = 64;
 
-  /** Turns in which the model only repeats earlier calls, with the same results. */
+  /** Turns that leave the same checks lacking. */
   private static final int MAX_IDLE_TURNS = 3;
 
   private static final long NO_NUMBER = -1;
@@ -86,28 +86,28 @@ public final class ForensicsAgent implements AutoCloseable {
     while (judge.judge().verdict() == Report.Verdict.INCOMPLETE
         && trace.size() < MAX_CALLS
         && idleTurns < MAX_IDLE_TURNS) {
+      Map<Check, String> gaps = judge.gaps();
       // Offered a check that has passed, a small model may run it over and over.
       List<ToolSpecification> open =
-          judge.gaps().entrySet().stream()
-              .map(gap -> gap.getKey().specification(gap.getValue()))
-              .toList();
+          gaps.entrySet().stream().map(gap -> gap.getKey().specification(gap.getValue())).toList();
       Providers.Answer answer = providers.ask(messages, open);
       answered.add(answer.provider());
       if (!answer.message().hasToolExecutionRequests()) {
         break;
       }
-      messages.add(answer.message());
-      Set<Step> known = Set.copyOf(trace);
-      for (ToolExecutionRequest call :
+      List<ToolExecutionRequest> calls =
           answer.message().toolExecutionRequests().stream()
               .limit(MAX_CALLS - trace.size())
-              .toList()) {
+              .map(ForensicsAgent::wellFormed)
+              .toList();
+      messages.add(answer.message().toBuilder().toolExecutionRequests(calls).build());
+      for (ToolExecutionRequest call : calls) {
         Step step = run(call, callers);
         trace.add(step);
         messages.add(ToolExecutionResultMessage.from(call, step.result().toString()));
       }
-      idleTurns += known.containsAll(trace) ? 1 : 0;
       judge = new Judge(trace);
+      idleTurns += judge.gaps().equals(gaps) ? 1 : 0;
     }
     Judge.Judgement judgement = judge.judge();
     return new Report(
@@ -117,6 +117,12 @@ public final class ForensicsAgent implements AutoCloseable {
   @Override
   public void close() {
     mcp.close();
+  }
+
+  /** A server that cut a call off at its limit of tokens rejects a history with that call in it. */
+  private static ToolExecutionRequest wellFormed(ToolExecutionRequest call) {
+    JsonNode arguments = ToolJson.parse(call.arguments());
+    return call.toBuilder().arguments(arguments.isObject() ? arguments.toString() : "{}").build();
   }
 
   private Step run(ToolExecutionRequest call, Map<String, String> callers) {
