@@ -14,6 +14,8 @@ run_jar() {
   case "${LC_ALL:-${LC_CTYPE:-${LANG:-C}}}" in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
   # Sizes that spare the start its full collections. Memory is taken only as it is used.
   gc='-XX:+UseParallelGC -XX:MetaspaceSize=256m -XX:InitialRAMPercentage=6'
+  # Compiling Kafka and Flink takes a quarter of a short run. Less inlining makes it cheaper.
+  jit='-XX:FreqInlineSize=100 -XX:InlineSmallCode=1000'
   # shellcheck disable=SC2086 # The variables hold several options.
-  exec "$java" $gc -Dlethe.terminal=$terminal ${LETHE_JAVA_OPTS:-} -jar "$@"
+  exec "$java" $gc $jit -Dlethe.terminal=$terminal ${LETHE_JAVA_OPTS:-} -jar "$@"
 }
