@@ -19,7 +19,7 @@ import dev.lethe.store.Installation;
 import dev.lethe.store.Pause;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.keyring.Keyring;
 import java.io.IOException;
 import java.nio.file.Files;

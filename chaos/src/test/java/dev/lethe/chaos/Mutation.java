@@ -6,7 +6,7 @@ import dev.lethe.chaos.fault.Fault;
 import dev.lethe.chaos.fault.Scene;
 import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.store.Head;
-import dev.lethe.store.commit.Attempts;
+import dev.lethe.store.attempt.Attempts;
 import dev.lethe.store.commit.Publisher;
 import java.io.IOException;
 import java.nio.file.FileSystem;

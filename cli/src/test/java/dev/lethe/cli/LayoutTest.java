@@ -74,9 +74,8 @@ class LayoutTest {
     forbid(module, Stream.of(packages.split(" ", -1)));
   }
 
-  /** Not store's, whose steps share one database and so one another's tables. */
   @ParameterizedTest
-  @ValueSource(strings = {"core", "operators", "inference", "agents", "console", "cli"})
+  @ValueSource(strings = {"core", "store", "operators", "inference", "agents", "console", "cli"})
   void thePackagesOfAModule_formNoCycle(String module) {
     slices().matching("dev.lethe." + module + ".(*)..").should().beFreeOfCycles().check(LETHE);
   }

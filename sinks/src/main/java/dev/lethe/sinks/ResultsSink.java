@@ -2,7 +2,7 @@ package dev.lethe.sinks;
 
 import dev.lethe.operators.flink.WorkerOperator;
 import dev.lethe.store.Backends;
-import dev.lethe.store.log.ResultRelay;
+import dev.lethe.store.commit.ResultRelay;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

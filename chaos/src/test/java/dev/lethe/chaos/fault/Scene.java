@@ -15,7 +15,7 @@ import dev.lethe.core.input.Place;
 import dev.lethe.store.Head;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.finality.Rotation;
 import dev.lethe.store.log.Anchorer;
 import dev.lethe.store.subject.OpenErasure;

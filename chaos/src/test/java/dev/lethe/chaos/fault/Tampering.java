@@ -14,7 +14,7 @@ import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Attempts;
+import dev.lethe.store.attempt.Attempts;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.log.LogTable;
 import dev.lethe.store.restore.Restore;

@@ -4,7 +4,7 @@ import dev.lethe.operators.flink.Initializer;
 import dev.lethe.operators.flink.WorkerOperator;
 import dev.lethe.store.Backends;
 import dev.lethe.store.Pause;
-import dev.lethe.store.commit.EmptyOffsets;
+import dev.lethe.store.attempt.EmptyOffsets;
 import dev.lethe.store.log.Scrubber;
 import java.time.Duration;
 

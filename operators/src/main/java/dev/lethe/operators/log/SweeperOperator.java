@@ -3,7 +3,7 @@ package dev.lethe.operators.log;
 import dev.lethe.operators.flink.WorkerOperator;
 import dev.lethe.store.Backends;
 import dev.lethe.store.Pause;
-import dev.lethe.store.commit.Sweeper;
+import dev.lethe.store.subject.Sweeper;
 import java.time.Duration;
 
 /** Frees the space of what nobody can read any more. */

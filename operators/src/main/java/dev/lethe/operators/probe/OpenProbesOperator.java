@@ -3,7 +3,7 @@ package dev.lethe.operators.probe;
 import dev.lethe.operators.flink.WorkerOperator;
 import dev.lethe.store.Backends;
 import dev.lethe.store.probe.Probe;
-import dev.lethe.store.probe.ProbeTable;
+import dev.lethe.store.subject.ProbeTable;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.lethe.operators.subject;
 
 import dev.lethe.core.subject.Ref;
-import dev.lethe.store.commit.Notices;
+import dev.lethe.store.attempt.Notices;
 import dev.lethe.store.db.Database;
 import java.time.Duration;
 import java.util.HashMap;

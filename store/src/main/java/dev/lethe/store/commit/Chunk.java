@@ -12,13 +12,16 @@ import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Policy;
+import dev.lethe.store.attempt.Notices;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.finality.ClearInput;
 import dev.lethe.store.log.BundleRef;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.BulkLoad;
+import dev.lethe.store.subject.ClearSubjects;
 import dev.lethe.store.subject.Expiries;
+import dev.lethe.store.subject.Sweeper;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -139,7 +142,7 @@ public final class Chunk {
     LogTable.insert(tx, bundles);
     Sweeper.queueReplaced(tx, id, fence, batch, replacing);
     Expiries.schedule(tx, expiries);
-    ClearInput.mark(tx, clearSubjects);
+    ClearSubjects.mark(tx, clearSubjects);
   }
 
   private Result result(Origin origin, Outcome outcome, Reason reason) {

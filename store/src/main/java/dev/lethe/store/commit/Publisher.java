@@ -12,6 +12,9 @@ import dev.lethe.core.input.Place;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
+import dev.lethe.store.attempt.Attempts;
+import dev.lethe.store.attempt.Notices;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.log.BundleRef;
@@ -75,7 +78,7 @@ public final class Publisher {
       return head.logSize();
     }
     head.requireFence(prepared.fence());
-    Notices.checkHeeded(tx, prepared);
+    Notices.checkHeeded(tx, prepared.heard(), prepared.chunks());
     int staged =
         tx.updateAll(
             "DELETE FROM lethe.staged WHERE id = ANY (?::UUID[])",

@@ -1,2 +1,2 @@
-/** The two phases of a commit, the fence and offsets that guard it, and the sweeping after it. */
+/** The two phases of a commit, and the sending of its results to Kafka. */
 package dev.lethe.store.commit;

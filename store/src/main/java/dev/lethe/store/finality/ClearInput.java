@@ -4,47 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.core.input.InputPartition;
 import dev.lethe.core.input.Place;
-import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Offsets;
-import dev.lethe.store.db.Column;
-import dev.lethe.store.db.Tx;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.kafka.Cluster;
-import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Input that reached Kafka unsealed. No key protects it, so it has to stop being served. */
 public final class ClearInput {
   private ClearInput() {}
-
-  /** Notes that Kafka has held something of these subjects in clear. Nobody stands for anyone. */
-  public static void mark(Tx tx, Collection<Ref> subjects) throws SQLException {
-    tx.updateAll(
-        "INSERT INTO lethe.clear_subjects (ref) SELECT unnest(?::BYTEA[]) ON CONFLICT DO NOTHING",
-        subjects,
-        Column.bytes(Ref::bytes));
-  }
-
-  /** Returns those of the subjects of whom Kafka may have held something in clear. */
-  static Set<Ref> affected(Tx tx, Collection<Ref> subjects) throws SQLException {
-    Set<Ref> marked =
-        new HashSet<>(
-            tx.listAll(
-                "SELECT ref FROM lethe.clear_subjects WHERE ref = ANY (?::BYTEA[])",
-                row -> Ref.of(row.getBytes(1)),
-                Stream.concat(subjects.stream(), Stream.of(Ref.NOBODY)).toList(),
-                Column.bytes(Ref::bytes)));
-    return marked.contains(Ref.NOBODY) ? new HashSet<>(subjects) : marked;
-  }
 
   /** Returns where the clear records below some marks end, as far as the job has read. */
   static List<Mark> below(Store store, List<Mark> marks) {

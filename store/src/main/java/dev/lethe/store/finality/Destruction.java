@@ -10,14 +10,15 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Head;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Attempts;
-import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.attempt.Attempts;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.kafka.PartitionReader;
 import dev.lethe.store.keyring.RootNames;
 import dev.lethe.store.keyring.Tree;
 import dev.lethe.store.log.Anchorer;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.ClearSubjects;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.OpenErasure;
 import java.sql.SQLException;
@@ -118,7 +119,7 @@ public final class Destruction {
       }
     }
     if (!clear.isEmpty()) {
-      store.db().run(tx -> ClearInput.mark(tx, List.of(Ref.NOBODY)));
+      store.db().run(tx -> ClearSubjects.mark(tx, List.of(Ref.NOBODY)));
     }
     return List.copyOf(clear.values());
   }

@@ -10,6 +10,7 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.ClearSubjects;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.OpenErasure;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class Finals {
                     List<OpenErasure> covered =
                         open.stream().filter(e -> destroyed || e.ready() < covers).toList();
                     Set<Ref> marked =
-                        ClearInput.affected(
+                        ClearSubjects.affected(
                             tx, covered.stream().flatMap(e -> e.refs().stream()).toList());
                     Predicate<OpenErasure> clear = e -> !Collections.disjoint(e.refs(), marked);
                     List<OpenErasure> ready =

@@ -11,7 +11,7 @@ import dev.lethe.store.Head;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Exports;
 import dev.lethe.store.keyring.Keyring;

@@ -12,7 +12,6 @@ import dev.lethe.store.Head;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.subject.Tombstone;
 import dev.lethe.store.vault.RootGoneException;
 import dev.lethe.store.vault.Vault;
 import java.sql.SQLException;

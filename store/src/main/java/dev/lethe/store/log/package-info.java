@@ -1,2 +1,2 @@
-/** The log's way from the database to a signed checkpoint, and of results to Kafka. */
+/** The log's way from the database to a signed checkpoint. */
 package dev.lethe.store.log;

@@ -8,6 +8,7 @@ import dev.lethe.store.Head;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.log.LogTable;
+import dev.lethe.store.subject.ProbeTable;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,7 @@ import dev.lethe.core.entry.Entry;
 import dev.lethe.core.entry.Finding;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Store;
+import dev.lethe.store.subject.ProbeTable;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;

@@ -15,6 +15,7 @@ import dev.lethe.store.db.Tx;
 import dev.lethe.store.finality.Erasures;
 import dev.lethe.store.keyring.KeyRow;
 import dev.lethe.store.subject.Ledger;
+import dev.lethe.store.subject.ProbeTable;
 import dev.lethe.store.subject.Rows;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -15,17 +15,17 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Head;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Attempts;
-import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.attempt.Attempts;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.finality.ClearInput;
 import dev.lethe.store.finality.Destruction;
 import dev.lethe.store.finality.Sources;
 import dev.lethe.store.kafka.Layout;
 import dev.lethe.store.log.LogTable;
-import dev.lethe.store.probe.ProbeTable;
+import dev.lethe.store.subject.ClearSubjects;
 import dev.lethe.store.subject.Ledger;
 import dev.lethe.store.subject.OpenErasure;
+import dev.lethe.store.subject.ProbeTable;
 import dev.lethe.store.subject.Ties;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -288,7 +288,7 @@ final class LogReplay {
     }
     if (lacksClearInput) {
       // The log does not say whose it was.
-      ClearInput.mark(tx, List.of(Ref.NOBODY));
+      ClearSubjects.mark(tx, List.of(Ref.NOBODY));
     }
     tx.update("UPDATE lethe.head SET signers = ? WHERE id = 1", signers);
     Sources.replace(tx, sources);

@@ -5,7 +5,7 @@ import dev.lethe.core.entry.Scope;
 import dev.lethe.core.subject.Decision;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.Request;
-import dev.lethe.store.finality.ClearInput;
+import dev.lethe.store.subject.ClearSubjects;
 import dev.lethe.store.subject.Deferral;
 import dev.lethe.store.subject.Expiries;
 import dev.lethe.store.subject.Ledger;
@@ -59,7 +59,7 @@ final class ReadAhead {
     ahead.forCommands();
     ahead.forWrites();
     ahead.forErasures();
-    ClearInput.mark(docket.tx, ahead.clear);
+    ClearSubjects.mark(docket.tx, ahead.clear);
   }
 
   private void expect(Decision.Referred referred) {

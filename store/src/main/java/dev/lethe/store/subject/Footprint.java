@@ -5,6 +5,7 @@ import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Tx;
+import dev.lethe.store.keyring.Tombstone;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,6 @@ import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Pepper;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.core.subject.SubjectKey;
-import dev.lethe.store.commit.BulkLoad;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Leaves;
 import java.sql.SQLException;

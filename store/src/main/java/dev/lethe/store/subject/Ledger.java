@@ -8,7 +8,7 @@ import dev.lethe.core.subject.Owner;
 import dev.lethe.core.subject.Ref;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Keyring;
-import dev.lethe.store.probe.ProbeTable;
+import dev.lethe.store.keyring.Tombstone;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

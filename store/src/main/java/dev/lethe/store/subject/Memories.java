@@ -10,7 +10,7 @@ import dev.lethe.core.subject.SubjectKey;
 import dev.lethe.store.Head;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Attempts;
+import dev.lethe.store.attempt.Attempts;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Kept;
 import dev.lethe.store.keyring.Leaves;

@@ -6,7 +6,6 @@ import dev.lethe.core.subject.Ref;
 import dev.lethe.store.Installation;
 import dev.lethe.store.Store;
 import dev.lethe.store.db.Tx;
-import dev.lethe.store.probe.ProbeReport;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

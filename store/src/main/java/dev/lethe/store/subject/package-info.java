@@ -1,2 +1,5 @@
-/** What the database holds about one person: tombstones, memories and the state of erasures. */
+/**
+ * What the database holds about people: their rows, ties and notes, and the state of their erasures
+ * and probes.
+ */
 package dev.lethe.store.subject;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.store.Store;
+import dev.lethe.store.attempt.Attempts;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,8 @@
 package dev.lethe.store.db;
 
 import dev.lethe.core.subject.MemoryRow;
-import dev.lethe.store.commit.BulkLoad;
 import dev.lethe.store.db.SourceSql.Text;
+import dev.lethe.store.subject.BulkLoad;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,4 +1,4 @@
-package dev.lethe.store.commit;
+package dev.lethe.store.attempt;
 
 import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
@@ -71,7 +71,7 @@ public final class Attempts {
   }
 
   /** Has the next rotation cut off any keys that an attempt drew for a commit that did not last. */
-  static void disown(Tx tx, long fence) throws SQLException {
+  public static void disown(Tx tx, long fence) throws SQLException {
     Rekeying.dirtyEdges(tx, tx.number("SELECT edge FROM lethe.attempts WHERE fence = ?", fence));
   }
 }

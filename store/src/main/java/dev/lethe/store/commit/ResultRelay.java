@@ -1,4 +1,4 @@
-package dev.lethe.store.log;
+package dev.lethe.store.commit;
 
 import dev.lethe.core.entry.Bundle;
 import dev.lethe.core.input.InputPartition;
@@ -6,7 +6,7 @@ import dev.lethe.store.HaltException;
 import dev.lethe.store.Head;
 import dev.lethe.store.Progress;
 import dev.lethe.store.Store;
-import dev.lethe.store.commit.Offsets;
+import dev.lethe.store.attempt.Offsets;
 import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package dev.lethe.store.subject;
+package dev.lethe.store.keyring;
 
 import dev.lethe.core.subject.Lifecycle;
 import dev.lethe.core.subject.Ref;
@@ -48,7 +48,7 @@ public record Tombstone(Ref ref, Lifecycle lifecycle, long erasure) {
   }
 
   /** Writes tombstones, some of which replace a stored one. */
-  static void write(Tx tx, List<Tombstone> tombstones, Set<Ref> stored) throws SQLException {
+  public static void write(Tx tx, List<Tombstone> tombstones, Set<Ref> stored) throws SQLException {
     tx.upsertAll(
         INSERT,
         INSERT

@@ -1,4 +1,4 @@
-package dev.lethe.store.commit;
+package dev.lethe.store.subject;
 
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.store.db.Dialect;

@@ -1,4 +1,4 @@
-package dev.lethe.store.commit;
+package dev.lethe.store.attempt;
 
 import dev.lethe.core.LetheException;
 import dev.lethe.core.subject.Ref;
@@ -7,8 +7,10 @@ import dev.lethe.store.db.Tx;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * Tells subject operators what the committer decided about their subjects on someone else's
@@ -64,18 +66,16 @@ public final class Notices {
   }
 
   /** Refuses chunks that have a row under a key that was gone by the time of their commit. */
-  static void checkHeeded(Tx tx, Prepared prepared) throws SQLException {
+  public static void checkHeeded(Tx tx, long heard, List<UUID> chunks) throws SQLException {
     Set<Long> gone =
         Set.copyOf(
             tx.list(
-                "SELECT leaf FROM lethe.notices WHERE entry >= ?",
-                row -> row.getLong(1),
-                prepared.heard()));
+                "SELECT leaf FROM lethe.notices WHERE entry >= ?", row -> row.getLong(1), heard));
     if (!gone.isEmpty()
         && tx.listAll(
                 "SELECT leaves FROM lethe.staged WHERE id = ANY (?::UUID[])",
                 row -> Tx.longs(row, 1).stream().anyMatch(gone::contains),
-                prepared.chunks(),
+                chunks,
                 Column.text(id -> id))
             .contains(true)) {
       throw new LetheException("a write raced an erasure under another id; it will be read again");
@@ -83,7 +83,7 @@ public final class Notices {
   }
 
   /** Deletes the notices that were posted before the log had the given size. */
-  static void prune(Tx tx, long size) throws SQLException {
+  public static void prune(Tx tx, long size) throws SQLException {
     tx.update("DELETE FROM lethe.notices WHERE entry < ?", size);
   }
 }

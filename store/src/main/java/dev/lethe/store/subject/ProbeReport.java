@@ -1,4 +1,4 @@
-package dev.lethe.store.probe;
+package dev.lethe.store.subject;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lethe.core.entry.Finding;

@@ -1,4 +1,4 @@
-package dev.lethe.store.log;
+package dev.lethe.store.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,6 +13,7 @@ import dev.lethe.store.Pause;
 import dev.lethe.store.drill.Site;
 import dev.lethe.store.drill.Steps;
 import dev.lethe.store.kafka.Cluster;
+import dev.lethe.store.log.LogTable;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;

@@ -1,4 +1,4 @@
-package dev.lethe.store.commit;
+package dev.lethe.store.attempt;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,4 @@
-package dev.lethe.store.probe;
+package dev.lethe.store.subject;
 
 import dev.lethe.core.entry.Entries;
 import dev.lethe.core.entry.Entry;
@@ -21,7 +21,7 @@ public final class ProbeTable {
   private record Asked(long index, Ref subject) {}
 
   /** A result, and where it is kept. One that did not run hides none that did. */
-  record Latest(long index, Entry.ProbeResult result) {
+  public record Latest(long index, Entry.ProbeResult result) {
     String slot() {
       Finding finding = result.finding();
       if (finding.outcome().equals(Finding.NOT_RUN)) {
@@ -49,7 +49,7 @@ public final class ProbeTable {
   }
 
   /** Returns whom each of these probes is about, unless it has its result. */
-  static Map<Long, Ref> subjects(Tx tx, List<Long> probes) throws SQLException {
+  public static Map<Long, Ref> subjects(Tx tx, List<Long> probes) throws SQLException {
     Map<Long, Ref> subjects = new HashMap<>();
     tx.forEach(
         "SELECT entry, ref FROM lethe.open_probes WHERE entry = ANY (?::INT8[])",
@@ -59,7 +59,7 @@ public final class ProbeTable {
   }
 
   /** Returns the results kept for these ids, oldest first. */
-  static List<Latest> latest(Tx tx, List<Ref> ids) throws SQLException {
+  public static List<Latest> latest(Tx tx, List<Ref> ids) throws SQLException {
     return tx.list(
         "SELECT entry, result FROM lethe.probes WHERE ref = ANY (?::BYTEA[]) ORDER BY entry",
         row -> new Latest(row.getLong(1), (Entry.ProbeResult) Entries.decode(row.getBytes(2))),

@@ -1,12 +1,12 @@
-package dev.lethe.store.commit;
+package dev.lethe.store.subject;
 
 import dev.lethe.core.subject.MemoryRow;
 import dev.lethe.store.Head;
+import dev.lethe.store.attempt.Notices;
 import dev.lethe.store.db.Column;
 import dev.lethe.store.db.Database;
 import dev.lethe.store.db.Tx;
 import dev.lethe.store.keyring.Kept;
-import dev.lethe.store.subject.Rows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
