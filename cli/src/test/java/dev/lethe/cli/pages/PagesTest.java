@@ -228,6 +228,10 @@ class PagesTest {
     assertThat(result).containsText("Erased, and final within Lethe");
     assertThat(result).containsText("crm (2 records): deleted");
     assertThat(result).containsText("warehouse: not covered");
+
+    command("{'type':'forget','subject':'carol','id':'m-9'}");
+    lookUp(page, "carol");
+    assertThat(region(page, "Latest partial erasure")).containsText("only in Lethe");
   }
 
   @Test
