@@ -186,14 +186,20 @@ class ModelTest {
     adversary.takeFiles(site.folder.resolve("keyring"));
     Adversary.Loot loot = adversary.attack(site.store().vault());
     Set<String> undestroyed = new HashSet<>(model.undestroyed());
-    undestroyed.addAll(strays());
+    List<Location> living = new ArrayList<>();
+    for (Command stray : strays()) {
+      if (stray instanceof Command.Write write) {
+        undestroyed.add(write.memory().text());
+      } else if (stray instanceof Command.Lineage trace) {
+        living.add(trace.location());
+      }
+    }
     assertThat(loot.rows()).isSubsetOf(undestroyed);
     for (int number = 0; number < PEOPLE; number++) {
       site.recall(person(number).id())
           .ifPresent(texts -> assertThat(texts).isSubsetOf(loot.rows()));
     }
-    List<Location> living =
-        model.lineage().stream().map(in -> ((Command.Lineage) in.command()).location()).toList();
+    model.lineage().forEach(in -> living.add(((Command.Lineage) in.command()).location()));
     for (Input input : sent.values()) {
       if (input.command() instanceof Command.Lineage trace && !living.contains(trace.location())) {
         String record = '"' + trace.location().records().get(0) + '"';
@@ -203,18 +209,17 @@ class ModelTest {
   }
 
   /** A lost database may have stored these. They die with their subjects, and not before. */
-  private List<String> strays() {
-    List<String> texts = new ArrayList<>();
+  private List<Command> strays() {
+    List<Command> strays = new ArrayList<>();
     rejected.forEach(
         (index, command) -> {
-          if (command instanceof Command.Write write
-              && model.erasures.tailMap(index).values().stream()
-                  .filter(erasure -> erasure.entry() instanceof Entry.Erased)
-                  .noneMatch(erasure -> write.subjects().contains(erasure.subject()))) {
-            texts.add(write.memory().text());
+          if (model.erasures.tailMap(index).values().stream()
+              .filter(erasure -> erasure.entry() instanceof Entry.Erased)
+              .noneMatch(erasure -> command.subjects().contains(erasure.subject()))) {
+            strays.add(command);
           }
         });
-    return texts;
+    return strays;
   }
 
   private void send(Command command) {
