@@ -35,7 +35,7 @@ final class RecallCommand implements Callable<Integer> {
         return Lethe.NO;
       }
       if (reading.versions().isEmpty()) {
-        Output.note("This subject has no memories that can be read.");
+        Output.note("No memories that can be read are held for this subject.");
       }
       Output.lines(reading.versions().stream().map(RecallCommand::fields).toList());
       return Lethe.OK;
