@@ -1,5 +1,10 @@
 package dev.lethe.cli;
 
+import static dev.lethe.cli.RawHttp.concat;
+import static dev.lethe.cli.RawHttp.gzip;
+import static dev.lethe.cli.RawHttp.head;
+import static dev.lethe.cli.RawHttp.outcome;
+import static dev.lethe.cli.RawHttp.send;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,15 +19,12 @@ import dev.lethe.core.entry.Entry;
 import dev.lethe.store.Backends;
 import dev.lethe.store.drill.Faults;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -33,13 +35,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Scanner;
-import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import java.util.zip.DeflaterInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -387,45 +387,6 @@ class ProxyTest {
     return concat(
         head("POST", "http://" + restricted + "/", restricted, "Transfer-Encoding: chunked"),
         chunks.getBytes(UTF_8));
-  }
-
-  private static byte[] head(String method, String target, String host, String... headers) {
-    StringJoiner lines = new StringJoiner("\r\n", "", "\r\n\r\n");
-    lines.add(method + " " + target + " HTTP/1.1").add("Host: " + host);
-    Stream.of(headers).forEach(lines::add);
-    return lines.toString().getBytes(UTF_8);
-  }
-
-  private static String send(int port, byte[] request) throws IOException {
-    try (Socket socket = new Socket(ANY_PORT.getAddress(), port)) {
-      socket.getOutputStream().write(request);
-      return outcome(socket);
-    }
-  }
-
-  /** Returns an answer's status, and its code if it has one. */
-  private static String outcome(Socket socket) throws IOException {
-    socket.setSoTimeout(60_000);
-    Scanner in = new Scanner(socket.getInputStream(), UTF_8);
-    String head = in.useDelimiter("\r\n\r\n").next();
-    String status = head.substring("HTTP/1.1 ".length()).substring(0, 3);
-    if (!head.contains("problem+json")) {
-      return status;
-    }
-    in.findWithinHorizon("\"code\":\"([a-z-]+)\"", 0);
-    return status + " " + in.match().group(1);
-  }
-
-  private static byte[] gzip(byte[] bytes) throws IOException {
-    ByteArrayOutputStream packed = new ByteArrayOutputStream();
-    try (OutputStream out = new GZIPOutputStream(packed)) {
-      out.write(bytes);
-    }
-    return packed.toByteArray();
-  }
-
-  private static byte[] concat(byte[] first, byte[] second) {
-    return ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
   }
 
   private static String read(Path file) {
