@@ -103,7 +103,11 @@ final class Dispatcher {
   }
 
   CompletableFuture<Void> drained() {
-    return CompletableFuture.completedFuture(window).thenComposeAsync(Window::drained, executor);
+    return CompletableFuture.completedFuture(window)
+        .thenComposeAsync(Window::drained, executor)
+        // A future runs its newest dependent first, so this gets in line behind the users'
+        // callbacks.
+        .whenCompleteAsync((done, failure) -> {}, executor);
   }
 
   /** Fails what is left and ends the thread. */

@@ -93,7 +93,7 @@ public final class LetheClient implements AutoCloseable {
     return enqueue(command, topics.commands());
   }
 
-  /** Waits until the future of every command sent so far has completed or failed. */
+  /** Waits until the future of every command sent so far has ended, and run its callbacks. */
   public void flush() {
     checkNotCallback();
     Future<?> drained;

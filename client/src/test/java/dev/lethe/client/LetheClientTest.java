@@ -26,6 +26,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.awaitility.core.ThrowingRunnable;
@@ -42,6 +43,24 @@ class LetheClientTest extends OnABroker {
   @AfterEach
   void disconnect() {
     clients.forEach(client -> client.close(Duration.ZERO));
+  }
+
+  @Test
+  void flushReturnsOnlyAfterTheCallbacksHaveRun() {
+    job.publishKey();
+    LetheClient client = client(LONG);
+    var slowCallback =
+        client.send(write("a", 1)).thenRun(() -> LockSupport.parkNanos(QUIET.toNanos()));
+    var calledBeforeFlushEnded =
+        CompletableFuture.supplyAsync(
+            () -> {
+              client.flush();
+              return slowCallback.isDone();
+            });
+
+    job.answer(job.read(1));
+
+    assertThat(calledBeforeFlushEnded.join()).isTrue();
   }
 
   @Test
