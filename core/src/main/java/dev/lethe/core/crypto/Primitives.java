@@ -11,9 +11,13 @@ import javax.crypto.Mac;
 /** One instance of each JDK primitive per thread, since looking one up costs more than using it. */
 public final class Primitives {
   private static final SecureRandom RANDOM = new SecureRandom();
+  private static final String AES_GCM = "AES/GCM/NoPadding";
 
-  static final ThreadLocal<Cipher> AES_GCM =
-      perThread(() -> Cipher.getInstance("AES/GCM/NoPadding"));
+  // A cipher keeps its last key's schedule, and a thread often opens with one key and seals with
+  // another.
+  static final ThreadLocal<Cipher> SEALING = perThread(() -> Cipher.getInstance(AES_GCM));
+  static final ThreadLocal<Cipher> OPENING = perThread(() -> Cipher.getInstance(AES_GCM));
+
   static final ThreadLocal<Mac> HMAC = perThread(() -> Mac.getInstance("HmacSHA256"));
   private static final ThreadLocal<MessageDigest> SHA_256 =
       perThread(() -> MessageDigest.getInstance("SHA-256"));

@@ -137,7 +137,7 @@ public final class Secret implements AutoCloseable {
   }
 
   private Cipher cipher(int mode, byte[] sealed, byte[] context) throws GeneralSecurityException {
-    Cipher cipher = Primitives.AES_GCM.get();
+    Cipher cipher = (mode == Cipher.ENCRYPT_MODE ? Primitives.SEALING : Primitives.OPENING).get();
     cipher.init(mode, spec("AES"), new GCMParameterSpec(TAG_BYTES * 8, sealed, 0, NONCE_BYTES));
     cipher.updateAAD(context);
     return cipher;

@@ -18,11 +18,16 @@ final class Resident {
   /** Whether some of their requests wait for a fetch, so that later ones must wait too. */
   boolean waiting;
 
-  Resident(Ref ref, Lifecycle lifecycle, Bars bars, Tally tally) {
+  /** Whether keyed state has anything of them. */
+  boolean saved;
+
+  /** Takes the tally from keyed state, if that has one. */
+  Resident(Ref ref, Lifecycle lifecycle, Bars bars, @Nullable Tally kept) {
     this.ref = ref;
     this.lifecycle = lifecycle;
     this.bars = bars;
-    this.tally = tally;
+    this.tally = kept == null ? new Tally() : kept;
+    this.saved = kept != null;
   }
 
   /** Says whether a write of theirs can be decided at once. */

@@ -124,7 +124,9 @@ final class Residents implements AutoCloseable {
   Decision.Count surrender(Resident subject) throws Exception {
     operator.setCurrentKey(subject.ref);
     long memories = subject.tally.takeDistinct(packs);
-    state.clear();
+    if (subject.saved) {
+      state.clear();
+    }
     subject.dropKey();
     cache.remove(subject.ref);
     return new Decision.Count(subject.lifecycle.generation(), memories);
@@ -150,6 +152,7 @@ final class Residents implements AutoCloseable {
     operator.setCurrentKey(subject.ref);
     Tally tally = subject.tally;
     tally.store(packs);
+    subject.saved = true;
     state.update(
         new SubjectState(
             fence, batch, subject.lifecycle.generation(), tally.stored(), tally.compactAt()));
@@ -184,7 +187,7 @@ final class Residents implements AutoCloseable {
   }
 
   /** Returns what keyed state has of an owner's tally, and adds to {@code gaps} what it lacks. */
-  private Tally tally(Owner owner, Map<Long, Long> visible, List<Rows.Since> gaps)
+  private @Nullable Tally tally(Owner owner, Map<Long, Long> visible, List<Rows.Since> gaps)
       throws Exception {
     operator.setCurrentKey(owner.ref());
     SubjectState stored = state.value();
@@ -202,7 +205,7 @@ final class Residents implements AutoCloseable {
       state.clear();
     }
     gaps.add(new Rows.Since(owner, 0, 0));
-    return new Tally();
+    return null;
   }
 
   private void catchUp(Ref ref, UUID digest, Set<Resident> changed) {

@@ -43,6 +43,13 @@ public record OpenErasure(
     long ready,
     List<Entry.Copy> stores) {
   private static final int PAGE = 2000;
+  private static final String INSERT =
+      """
+      INSERT INTO lethe.open_erasures
+        (entry, refs, scope, received_ms, shredded_ms, memories, place, ticket, ready)
+      SELECT * FROM unnest(?::INT8[], ?::BYTEA[], ?::TEXT[], ?::INT8[], ?::INT8[], ?::INT8[],
+                           ?::TEXT[], ?::TEXT[], ?::INT8[])
+      """;
   private static final String SELECT =
       "SELECT entry, refs, scope, received_ms, shredded_ms, memories, place, ticket, ready,"
           + " confirmation FROM lethe.open_erasures ";
@@ -111,14 +118,13 @@ public record OpenErasure(
             : ((Entry.Confirmed) Entries.decode(confirmation)).stores());
   }
 
-  static void insert(Tx tx, Collection<OpenErasure> erasures) throws SQLException {
-    tx.updateAll(
-        """
-        INSERT INTO lethe.open_erasures
-          (entry, refs, scope, received_ms, shredded_ms, memories, place, ticket, ready)
-        SELECT * FROM unnest(?::INT8[], ?::BYTEA[], ?::TEXT[], ?::INT8[], ?::INT8[], ?::INT8[],
-                             ?::TEXT[], ?::TEXT[], ?::INT8[])
-        ON CONFLICT (entry) DO UPDATE SET ready = excluded.ready, confirmation = NULL""",
+  /** Opens erasures. A restore meets some again, and then their tickets are kept. */
+  static void insert(Tx tx, List<OpenErasure> erasures) throws SQLException {
+    long last = erasures.isEmpty() ? 0 : tx.number("SELECT max(entry) FROM lethe.open_erasures");
+    tx.upsertAll(
+        INSERT,
+        INSERT + "ON CONFLICT (entry) DO UPDATE SET ready = excluded.ready, confirmation = NULL",
+        e -> e.entry > last,
         erasures,
         Column.int8(OpenErasure::entry),
         Column.bytes(e -> Ref.join(e.refs)),
