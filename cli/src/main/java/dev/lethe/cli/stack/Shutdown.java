@@ -21,6 +21,8 @@ public final class Shutdown {
 
   public static void handleSignals() {
     STATUS.forEach((signal, status) -> Signals.register(signal, () -> exit(status)));
+    // Flink ends the JVM itself after a fatal error, and PostgreSQL would outlive it.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> closeAll(RUNNING)));
   }
 
   /** Has a part stopped at the end. Once that has begun, this does not return. */

@@ -28,6 +28,9 @@ class ShutdownTest {
             throw new IOException("it fails to stop");
           });
       System.out.println("ready");
+      if (args[0].equals("exit")) {
+        System.exit(3);
+      }
       Thread.sleep(Long.MAX_VALUE);
     }
   }
@@ -35,14 +38,7 @@ class ShutdownTest {
   @Test
   @Timeout(120)
   void aSignal_stopsThePartsNewestFirst_evenIfOneFails_andOnlyThenRunsTheHooks() throws Exception {
-    Process process =
-        new ProcessBuilder(
-                ProcessHandle.current().info().command().orElseThrow(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Program.class.getName())
-            .redirectError(ProcessBuilder.Redirect.DISCARD)
-            .start();
+    Process process = start("wait");
     try (BufferedReader out = process.inputReader(UTF_8)) {
       assertThat(out.readLine()).isEqualTo("ready");
 
@@ -54,5 +50,26 @@ class ShutdownTest {
     } finally {
       process.destroyForcibly();
     }
+  }
+
+  @Test
+  @Timeout(120)
+  void anExitFromElsewhere_stillStopsTheParts() throws Exception {
+    Process process = start("exit");
+    try (BufferedReader out = process.inputReader(UTF_8)) {
+      assertThat(out.lines()).containsSubsequence("newer", "older");
+      assertThat(process.waitFor()).isEqualTo(3);
+    }
+  }
+
+  private static Process start(String then) throws IOException {
+    return new ProcessBuilder(
+            ProcessHandle.current().info().command().orElseThrow(),
+            "-cp",
+            System.getProperty("java.class.path"),
+            Program.class.getName(),
+            then)
+        .redirectError(ProcessBuilder.Redirect.DISCARD)
+        .start();
   }
 }
